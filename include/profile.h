@@ -1,0 +1,84 @@
+/* A profile in memory: what the agent fills in, a dump holds and the views read.
+ * All text is UTF-8 and never NULL. Everything lives in the profile's arena. */
+#ifndef BPROF_PROFILE_H
+#define BPROF_PROFILE_H
+#include <stdint.h>
+
+#include "arena.h"
+#include "counts.h"
+
+enum profile_isa { PROFILE_ISA_JVM };
+
+/* A constant pool entry as a disassembly shows it: `java.util.List.size()I`, `"text"`, `42L`. */
+struct profile_constant {
+    uint32_t index;
+    const char *text;
+};
+
+/* One version of a class. Loaders that define the same bytes share it; other bytes under the same
+ * name are another entry. */
+struct profile_class {
+    const char *name;                   /* java.util.HashMap$Node */
+    const char *source;                 /* HashMap.java, or empty */
+    struct profile_constant *constants; /* those that its listed methods use, sorted by index */
+    uint32_t constant_count;
+};
+
+struct profile_line {
+    uint32_t bci, line;
+};
+
+enum profile_method_flag {
+    PROFILE_INTRINSIC = 1, /* the VM may run its own code instead, and then nothing is counted */
+    PROFILE_INEXACT = 2,   /* each count may be off by up to `bound` */
+};
+
+/* A method that ran. */
+struct profile_method {
+    uint32_t class_index;
+    const char *name, *descriptor;
+    uint32_t access; /* JVMS 4.6 */
+    uint32_t flags;  /* enum profile_method_flag */
+    uint64_t bound;
+    const uint8_t *code;
+    struct profile_line *lines; /* sorted by bci; none without debug data or with lineno=n */
+    uint32_t code_size, line_count;
+    struct counts counts; /* of all threads */
+};
+
+/* What one thread executed of one method. */
+struct profile_share {
+    uint32_t method_index;
+    struct counts counts;
+};
+
+/* A thread, or `members` threads folded into one row. */
+struct profile_thread {
+    const char *name;
+    uint64_t members, bytecodes;
+    struct profile_share *shares; /* only with thread=y; sorted by method_index */
+    uint32_t share_count;
+};
+
+/* A class or method that was not measured. Reasons are short fixed phrases, fit for grouping. */
+struct profile_skip {
+    const char *name, *reason;
+};
+
+struct profile {
+    struct arena arena;
+    enum profile_isa isa;
+    const char *vm;      /* OpenJDK 64-Bit Server VM 17.0.15+6 */
+    const char *command; /* main class and arguments, or empty */
+    const char *options; /* the agent's, as given */
+    uint64_t started_ms; /* since 1970 */
+    uint64_t elapsed_ns;
+    uint32_t runs;   /* VMs that were merged into this profile */
+    bool per_thread; /* thread=y */
+    struct profile_class *classes;
+    struct profile_method *methods;
+    struct profile_thread *threads;
+    struct profile_skip *skips;
+    uint32_t class_count, method_count, thread_count, skip_count;
+};
+#endif
