@@ -1,0 +1,35 @@
+AC_PREREQ([2.69])
+AC_INIT([bprof], [0.1.0])
+AC_CONFIG_SRCDIR([include/options.def])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_SYS_LARGEFILE
+LT_INIT([disable-static pic-only])
+
+BPROF_WARNINGS
+BPROF_JDK
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing (Debian package: pkg-config)])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [BPROF_MISSING([pkg-config], [pkg-config])])
+PKG_CHECK_MODULES([JANSSON], [jansson], [], [BPROF_MISSING([Jansson], [libjansson-dev])])
+PKG_CHECK_MODULES([LIBZIP], [libzip], [], [BPROF_MISSING([libzip], [libzip-dev])])
+
+dnl Only the tests need Check and Python.
+AC_ARG_WITH([check],
+    [AS_HELP_STRING([--with-check], [build the C unit tests @<:@default: if Check is found@:>@])])
+have_check=no
+AS_IF([test "x$with_check" != xno],
+    [PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
+        [AS_IF([test "x$with_check" = xyes], [BPROF_MISSING([Check], [check])])])])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+AC_ARG_VAR([PYTHON], [the Python 3 that runs the tests and the benchmark])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

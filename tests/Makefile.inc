@@ -1,0 +1,2 @@
+include tests/unit/Makefile.inc
+include tests/vm/Makefile.inc
