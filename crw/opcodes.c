@@ -92,7 +92,7 @@ static bool decode_operands(struct reader *r, const uint8_t *code, uint32_t size
         insn->value = read_u1(r);
         break;
     case OPERAND_JUMP:
-        insn->target = insn->bci + (uint32_t)(int16_t)read_u2(r);
+        insn->target = (uint32_t)((int32_t)insn->bci + (int16_t)read_u2(r));
         break;
     case OPERAND_JUMP4:
         insn->target = insn->bci + read_u4(r);

@@ -1,0 +1,96 @@
+/* The class rewriter: class bytes in, class bytes with probes out, and counters back to counts.
+ * It keeps no shared state and does no I/O. docs/counting.md explains the method. */
+#ifndef BPROF_CRW_H
+#define BPROF_CRW_H
+#include "classfile.h"
+#include "counts.h"
+
+/* What rewritten code calls: static methods of this class. */
+#define CRW_RUNTIME "java/lang/Bprof"
+#define CRW_ADD "add" /* off-heap style: adds to a slot of the current thread */
+#define CRW_ADD_TYPE "(IJ)V"
+#define CRW_COUNTERS "counters" /* array style: the current thread's counters for a method id */
+#define CRW_COUNTERS_TYPE "(I)[J"
+#define CRW_ADOPT "adopt" /* see crw_options.thread_field */
+#define CRW_ADOPT_TYPE "()V"
+
+enum crw_style { CRW_OFF_HEAP, CRW_ARRAYS };
+
+struct crw_options {
+    enum crw_style style;
+    /* For java.lang.Thread, else NULL: the field that leads to a thread's counters. Constructors
+     * call CRW_ADOPT first, and so does whatever has just assigned to the field. */
+    const char *thread_field;
+};
+
+/* A method has `counters` for its probes, the first of which counts its calls, and `throws` for
+ * the ways in which an exception can leave an instruction. Together, in that order, they are its
+ * values. Off-heap, the two kinds are numbered apart, to keep the rarely used ones out of the
+ * cache; in the array style, the method's id stands for one array of all its values. */
+struct crw_slots {
+    uint32_t methods, counters, throws;
+};
+
+/* What became of one method. */
+struct crw_probed {
+    struct crw_slots first; /* its id, and its first slot of each kind */
+    uint32_t counters, throws;
+    uint16_t code_size; /* with probes */
+    uint8_t status;     /* enum crw_status; unless CRW_OK, the method is unchanged */
+    bool compact;       /* it only fits without loop counters */
+};
+
+struct crw_plan;
+
+struct crw_rewrite {
+    const struct crw_class *cls;
+    struct crw_options options;
+    struct crw_slots needed;
+    struct crw_plan **plans;   /* per method; NULL for one that is left alone */
+    struct crw_probed *probed; /* per method; complete after crw_emit_class */
+};
+
+/* Decides where the probes go, and so how many slots the class needs. */
+enum crw_status crw_plan_class(struct arena *arena, const struct crw_class *cls,
+                               const struct crw_options *options, struct crw_rewrite *out);
+
+/* Writes the class with probes that use the slots from `first` on. Equal input gives equal output.
+ * CRW_NO_CODE means that no method was changed. */
+enum crw_status crw_emit_class(struct arena *arena, struct crw_rewrite *rewrite,
+                               struct crw_slots first, struct writer *out);
+
+/* Bytecodes executed are linear in a method's values: this gives the factor of each. */
+void crw_plan_weights(const struct crw_plan *plan, int32_t *weights);
+
+/* Makes the plan of a rewritten method again. NULL when memory is short. */
+struct crw_plan *crw_replan(struct arena *arena, const struct crw_class *cls, uint32_t method,
+                            const struct crw_options *options, const struct crw_probed *probed);
+
+enum crw_stop_kind {
+    CRW_STOP_AT,       /* the instruction has begun */
+    CRW_STOP_IN_LOOP,  /* in a loop that counts in locals: the counters stand at its entry */
+    CRW_STOP_ENTERING, /* in the entry probe */
+    CRW_STOP_IN_PROBE, /* in other code of ours, where the counters may be half updated */
+    CRW_STOP_NOT_ENTERED,
+};
+
+/* Where `frames` live frames stand. */
+struct crw_stop {
+    enum crw_stop_kind kind;
+    uint32_t insn;
+    uint64_t frames;
+};
+
+/* Finds `offset` of the rewritten code. False when memory is short. */
+bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, struct crw_stop *out);
+
+/* What one frame at `stop` adds to the weighted sum of the values. */
+int32_t crw_stop_weight(const struct crw_plan *plan, const struct crw_stop *stop);
+
+/* Turns a method's values and its live frames into counts, allocated in `arena`. If the values
+ * contradict each other, counts stay at zero or above and *error grows by the discrepancy.
+ * False when memory is short. */
+bool crw_solve(struct arena *arena, struct arena *scratch, const struct crw_plan *plan,
+               const uint64_t *values, const struct crw_stop *stops, uint32_t stop_count,
+               struct counts *out, uint64_t *error);
+#endif
