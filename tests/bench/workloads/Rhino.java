@@ -1,0 +1,25 @@
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import org.mozilla.javascript.Context;
+import org.mozilla.javascript.Script;
+
+/** Runs script.js in Rhino's interpreter. */
+final class Rhino implements Workload {
+    private final Context context = Context.enter();
+    private final Script script;
+
+    Rhino() throws IOException {
+        context.setOptimizationLevel(-1);
+        try (Reader text = new InputStreamReader(
+                 Rhino.class.getResourceAsStream("script.js"), StandardCharsets.UTF_8)) {
+            script = context.compileReader(text, "script.js", 1, null);
+        }
+    }
+
+    @Override
+    public long run() {
+        return Context.toString(script.exec(context, context.initStandardObjects())).hashCode();
+    }
+}
