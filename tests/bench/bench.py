@@ -15,11 +15,13 @@ sys.dont_write_bytecode = True  # the source tree may be read-only
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 import footprint  # noqa: E402
 import harness  # noqa: E402
+import rewriting  # noqa: E402
 import slowdown  # noqa: E402
 from measure import BPROF, JACOCO, PLAIN, WORK, Config, Failure, Session, jacoco_jar  # noqa: E402
 from programs import CONTROLS, TARGETED  # noqa: E402
 
 SECTIONS = {
+    "rewriting": rewriting.rewriting,
     "memory": footprint.memory,
     "ended": footprint.ended_threads,
     "startup": footprint.startup,

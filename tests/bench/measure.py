@@ -56,14 +56,14 @@ def jacoco_jar(name):
     return jars[0].resolve()
 
 
-def timed(command, cwd, echo):
+def timed(command, cwd, echo, stdin=None):
     """Runs a command, and takes its wall time and its peak resident memory."""
     words = [str(word) for word in command]
     if echo:
-        print("$", shlex.join(words), flush=True)
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        print("$", shlex.join(words), *(["<", stdin] if stdin else []), flush=True)
+    with tempfile.TemporaryFile("w+", errors="replace") as log, open(stdin or os.devnull) as feed:
         start = time.monotonic()
-        process = subprocess.Popen(words, cwd=cwd, stdout=log, stderr=log)
+        process = subprocess.Popen(words, cwd=cwd, stdin=feed, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - start
         process.returncode = os.waitstatus_to_exitcode(status)
