@@ -1,0 +1,14 @@
+noinst_LTLIBRARIES += hprof-format/libhprof.la
+hprof_format_libhprof_la_SOURCES = \
+	hprof-format/check.c \
+	hprof-format/order.h \
+	hprof-format/profile.c \
+	hprof-format/save.c \
+	hprof-format/schema.c \
+	hprof-format/schema.h \
+	hprof-format/sink.c \
+	hprof-format/sink.h \
+	hprof-format/utf8.c \
+	hprof-format/utf8.h \
+	hprof-format/write_binary.c \
+	hprof-format/write_text.c

@@ -12,6 +12,35 @@ struct hprof_style {
 };
 
 /* Writes under a temporary name beside `path` and renames, so `path` is whole or untouched.
- * Returns 0 or an errno value, EEXIST if the file exists and may not be replaced. */
+ * A symbolic link is followed. A device, a pipe, or the file behind stdout or stderr is written in
+ * place. Returns 0 or an errno value, EEXIST if the file exists and may not be replaced. */
 int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style);
+
+/* Returns 0 if hprof_save could write to `path` now, or an errno value. Changes nothing. */
+int hprof_writable(const char *path);
+
+enum hprof_status {
+    HPROF_OK,
+    HPROF_UNREADABLE,
+    HPROF_FOREIGN, /* not HPROF, or HPROF that another program wrote */
+    HPROF_TEXT,
+    HPROF_TRUNCATED,
+    HPROF_DAMAGED,
+    HPROF_NEWER,
+    HPROF_NO_MEMORY,
+};
+
+/* `message` reads well after a file name and a colon. */
+struct hprof_result {
+    enum hprof_status status;
+    const char *message;
+};
+
+/* Reads a binary dump into `*out`, which then passes profile_check and whose arena the caller
+ * releases. After a failure `*out` is {0}. */
+struct hprof_result hprof_load(const char *path, struct profile *out);
+/* The same from memory. `*out` does not borrow `bytes`. */
+struct hprof_result hprof_parse(const uint8_t *bytes, size_t size, struct profile *out);
+/* Judges a file by its first bytes alone. */
+struct hprof_result hprof_identify(const char *path);
 #endif

@@ -6,6 +6,7 @@
 
 #include "arena.h"
 #include "counts.h"
+#include "opcodes.h"
 
 enum profile_isa { PROFILE_ISA_JVM };
 
@@ -81,4 +82,49 @@ struct profile {
     struct profile_skip *skips;
     uint32_t class_count, method_count, thread_count, skip_count;
 };
+
+/* Steps through a method's instructions in code order:
+ *     for (struct profile_walk w = {.method = m}; profile_walk_next(&w);)
+ * It ends early at code that does not decode, which a loaded profile never holds. */
+struct profile_walk {
+    const struct profile_method *method;
+    struct insn insn;
+    uint32_t index; /* into counts.insns */
+    uint32_t line;  /* 0 if unknown */
+    uint32_t next_line;
+};
+bool profile_walk_next(struct profile_walk *walk);
+
+/* The sum of all instruction counts. */
+uint64_t profile_bytecodes(const struct counts *counts);
+
+/* Adds `counts`, which belong to `method`, to a histogram that is indexed by opcode. */
+void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
+                         uint64_t totals[OPCODE_COUNT]);
+
+/* Adds up counts of the same code. `into` starts as {0} and grows in `arena`. False when memory is
+ * short. */
+bool profile_add_counts(struct arena *arena, struct counts *into, const struct counts *from);
+
+/* The text of a constant pool entry, or NULL. */
+const char *profile_find_constant(const struct profile_class *owner, uint32_t index);
+
+/* Returns what is wrong with a profile, or NULL if everything that the comments above promise holds
+ * and no total overflows. */
+const char *profile_check(const struct profile *profile);
+
+/* `text` as valid UTF-8 with control characters escaped as in Java source, so that it stays one
+ * field of one line. Returns `text` itself if it already is, and NULL when memory is short. */
+const char *profile_printable(struct arena *arena, const char *text);
+
+/* Adds up profiles one at a time. Two classes of one name are the same version unless their source
+ * file, a method that ran in both or a constant that both use differs. Threads merge by name. */
+struct profile_merger;
+/* `into` starts as {0}, and its owner releases its arena. NULL when memory is short. */
+struct profile_merger *profile_merge_begin(struct profile *into);
+/* Copies what it needs from `from`, which has passed profile_check. Returns 0, ENOMEM or
+ * EOVERFLOW; after a failure `into` is fit only for release. */
+int profile_merge_add(struct profile_merger *merger, const struct profile *from);
+/* Completes `into` and frees the merger. */
+void profile_merge_end(struct profile_merger *merger);
 #endif

@@ -1,0 +1,79 @@
+/* Questions that every reader of a profile asks. */
+#include "profile.h"
+
+#include <stdlib.h>
+
+#include "order.h"
+
+bool profile_walk_next(struct profile_walk *walk)
+{
+    const struct profile_method *method = walk->method;
+    uint32_t bci = walk->insn.bci + walk->insn.length;
+    walk->index += bci > 0;
+    while (walk->next_line < method->line_count && method->lines[walk->next_line].bci <= bci)
+        walk->line = method->lines[walk->next_line++].line;
+    return walk->index < method->counts.insn_count &&
+           insn_decode(method->code, method->code_size, bci, &walk->insn);
+}
+
+uint64_t profile_bytecodes(const struct counts *counts)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < counts->insn_count; i++)
+        sum += counts->insns[i];
+    return sum;
+}
+
+void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
+                         uint64_t totals[OPCODE_COUNT])
+{
+    for (struct profile_walk walk = {.method = method}; profile_walk_next(&walk);)
+        totals[method->code[walk.insn.bci]] += counts->insns[walk.index];
+}
+
+/* Stores the union of two sorted lists of jumps in `out`, unless it is NULL, and returns its size.
+ * `out` may be a's own list if that already holds every jump of b. */
+static uint32_t unite_jumps(const struct counts *a, const struct counts *b, struct jump_count *out)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0, j = 0; i < a->jump_count || j < b->jump_count; size++) {
+        int order = ORDER(i == a->jump_count, j == b->jump_count);
+        if (!order)
+            order = order_jumps(&a->jumps[i], &b->jumps[j]);
+        struct jump_count jump = order <= 0 ? a->jumps[i++] : b->jumps[j++];
+        if (!order)
+            jump.count += b->jumps[j++].count;
+        if (out)
+            out[size] = jump;
+    }
+    return size;
+}
+
+bool profile_add_counts(struct arena *arena, struct counts *into, const struct counts *from)
+{
+    uint32_t jump_count = unite_jumps(into, from, NULL);
+    struct jump_count *jumps = into->jumps;
+    if (jump_count > into->jump_count)
+        jumps = ARENA_NEW(arena, struct jump_count, jump_count);
+    if (!into->insns)
+        into->insns = ARENA_NEW(arena, uint64_t, from->insn_count);
+    if (!into->insns || (jump_count && !jumps))
+        return false;
+
+    into->jump_count = unite_jumps(into, from, jumps);
+    into->jumps = jumps;
+    into->calls += from->calls;
+    into->insn_count = from->insn_count;
+    for (uint32_t i = 0; i < from->insn_count; i++)
+        into->insns[i] += from->insns[i];
+    return true;
+}
+
+const char *profile_find_constant(const struct profile_class *owner, uint32_t index)
+{
+    struct profile_constant key = {.index = index};
+    const struct profile_constant *found = NULL;
+    if (owner->constant_count)
+        found = bsearch(&key, owner->constants, owner->constant_count, sizeof key, order_constants);
+    return found ? found->text : NULL;
+}

@@ -1,0 +1,178 @@
+/* Puts a dump in its place without harming what is there. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "hprof.h"
+#include "sink.h"
+
+enum { MOST_LINKS = 40, MOST_TEMPORARIES = 1000 };
+
+struct target {
+    struct arena arena;
+    const char *path; /* after symbolic links, unless `in_place` */
+    int stream;       /* stdout or stderr if the path leads there, or -1 */
+    bool exists, in_place;
+    mode_t mode;
+};
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* The length of the path up to and with its last slash. */
+static int folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static int follow_links(struct target *target)
+{
+    char link[PATH_MAX];
+    for (int depth = 0; depth < MOST_LINKS; depth++) {
+        const char *path = target->path;
+        ssize_t size = readlink(path, link, sizeof link);
+        if (size <= 0)
+            return 0;
+        target->path =
+            arena_printf(&target->arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
+                         (int)size, link);
+        if (!target->path)
+            return ENOMEM;
+    }
+    return ELOOP;
+}
+
+static int find_target(struct target *target, const char *path)
+{
+    *target = (struct target){.path = path, .stream = -1};
+    struct stat file, other;
+    if (stat(path, &file))
+        return errno == ENOENT && *path ? follow_links(target) : errno;
+    if (S_ISDIR(file.st_mode))
+        return EISDIR;
+    target->exists = true;
+    target->mode = file.st_mode & 0777;
+    for (int fd = STDERR_FILENO; fd >= STDOUT_FILENO; fd--)
+        if (!fstat(fd, &other) && same_file(&file, &other))
+            target->stream = fd;
+    /* A file with no name left can still be reached through /dev/fd. */
+    target->in_place = target->stream >= 0 || !S_ISREG(file.st_mode) || !file.st_nlink;
+    return target->in_place ? 0 : follow_links(target);
+}
+
+static int write_dump(int fd, const struct profile *profile, const struct hprof_style *style)
+{
+    struct sink sink = {.fd = fd};
+    if (style->text)
+        hprof_write_text(&sink, profile, style->cutoff);
+    else
+        hprof_write_binary(&sink, profile);
+    sink_flush(&sink);
+    free(sink.bytes);
+    return sink.error;
+}
+
+static int close_after(int fd, int error)
+{
+    return close(fd) && !error && errno != EINTR ? errno : error;
+}
+
+static int save_in_place(const struct target *target, const struct profile *profile,
+                         const struct hprof_style *style)
+{
+    if (target->stream >= 0)
+        return write_dump(target->stream, profile, style);
+    /* O_NONBLOCK makes a pipe without a reader an error instead of a hang. */
+    int fd = open(target->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    return close_after(fd, fcntl(fd, F_SETFL, O_APPEND) ? errno : write_dump(fd, profile, style));
+}
+
+static int create(const char *path, mode_t mode, int *fd)
+{
+    *fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return *fd < 0 ? errno : 0;
+}
+
+/* mkstemp would ignore the umask. A replaced file is never opened up to more readers. */
+static int create_temporary(struct target *target, const char **name, int *fd)
+{
+    int error = EEXIST;
+    for (int n = 0; error == EEXIST && n < MOST_TEMPORARIES; n++) {
+        *name = arena_printf(&target->arena, "%.*s.bprof-%ld-%d.tmp", folder_length(target->path),
+                             target->path, (long)getpid(), n);
+        error = *name ? create(*name, target->exists ? target->mode : 0666, fd) : ENOMEM;
+    }
+    return error == EEXIST ? EBUSY : error;
+}
+
+/* Without `replace`, the name is claimed first, which works where hard links do not. */
+static int move_into_place(const char *temporary, const char *path, bool replace)
+{
+    int fd, error = replace ? 0 : create(path, 0600, &fd);
+    if (error)
+        return error;
+    if (!replace)
+        (void)close(fd);
+    error = rename(temporary, path) ? errno : 0;
+    if (error && !replace)
+        (void)unlink(path);
+    return error;
+}
+
+static int save_by_rename(struct target *target, const struct profile *profile,
+                          const struct hprof_style *style)
+{
+    if (target->exists && !style->replace)
+        return EEXIST;
+    const char *temporary;
+    int fd, error = create_temporary(target, &temporary, &fd);
+    if (error)
+        return error;
+    error = close_after(fd, write_dump(fd, profile, style));
+    if (!error)
+        error = move_into_place(temporary, target->path, style->replace);
+    if (error)
+        (void)unlink(temporary);
+    return error;
+}
+
+int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style)
+{
+    struct target target;
+    int error = find_target(&target, path);
+    if (!error)
+        error = target.in_place ? save_in_place(&target, profile, style)
+                                : save_by_rename(&target, profile, style);
+    arena_release(&target.arena);
+    return error;
+}
+
+int hprof_writable(const char *path)
+{
+    struct target target;
+    int error = find_target(&target, path);
+    if (!error && !target.in_place) {
+        const char *temporary;
+        int fd;
+        error = create_temporary(&target, &temporary, &fd);
+        if (!error) {
+            (void)close(fd);
+            (void)unlink(temporary);
+        }
+    } else if (!error && target.stream < 0 && access(path, W_OK)) {
+        error = errno;
+    }
+    arena_release(&target.arena);
+    return error;
+}
