@@ -210,6 +210,10 @@ class Dump:
     def skipped(self):
         return {row["name"]: row["reason"] for row in self.rows("skipped")}
 
+    def marked(self, mark):
+        """The methods that are marked "intrinsic" or "inexact"."""
+        return {row["method"] for row in self.rows("methods") if mark in row["note"]}
+
 
 class Case(unittest.TestCase):
     """Each test has a folder of its own, `self.tmp`, in which its processes start."""
