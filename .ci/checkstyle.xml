@@ -15,7 +15,9 @@
     </module>
     <module name="TreeWalker">
         <module name="ArrayTypeStyle"/>
-        <module name="AvoidStarImport"/>
+        <module name="AvoidStarImport">
+            <property name="allowStaticMemberImports" value="true"/>
+        </module>
         <module name="EqualsHashCode"/>
         <module name="GenericWhitespace"/>
         <module name="ModifierOrder"/>
