@@ -1,8 +1,12 @@
 noinst_LTLIBRARIES += hprof-format/libhprof.la
 hprof_format_libhprof_la_SOURCES = \
 	hprof-format/check.c \
+	hprof-format/heap_index.c \
+	hprof-format/heap_index.h \
+	hprof-format/merge.c \
 	hprof-format/order.h \
 	hprof-format/profile.c \
+	hprof-format/read.c \
 	hprof-format/save.c \
 	hprof-format/schema.c \
 	hprof-format/schema.h \

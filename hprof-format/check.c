@@ -3,6 +3,8 @@
 
 #include "order.h"
 
+#define FAULT(why) "the dump is damaged: " why
+
 enum { MOST_CODE = 65535 };
 
 struct checker {
@@ -24,17 +26,18 @@ static bool is_start(const struct checker *checker, uint32_t bci)
 static const char *find_starts(struct checker *checker, const struct profile_method *method)
 {
     if (!method->code_size || method->code_size > MOST_CODE)
-        return "a method's code has an impossible size";
+        return FAULT("a method's code has an impossible size");
     checker->code_size = method->code_size;
     memset(checker->starts, 0, method->code_size);
     uint32_t count = 0;
     struct insn insn;
     for (uint32_t bci = 0; bci < method->code_size; bci += insn.length, count++) {
         if (!insn_decode(method->code, method->code_size, bci, &insn))
-            return "a method's code does not decode";
+            return FAULT("a method's code does not decode");
         checker->starts[bci] = true;
     }
-    return count == method->counts.insn_count ? NULL : "a method's counts do not match its code";
+    return count == method->counts.insn_count ? NULL
+                                              : FAULT("a method's counts do not match its code");
 }
 
 static const char *check_counts(struct checker *checker, const struct counts *counts)
@@ -45,22 +48,22 @@ static const char *check_counts(struct checker *checker, const struct counts *co
     for (uint32_t i = 0; i < counts->jump_count; i++) {
         const struct jump_count *jump = &counts->jumps[i];
         if (!is_start(checker, jump->from) || !is_start(checker, jump->to))
-            return "a jump does not join two instructions";
+            return FAULT("a jump does not join two instructions");
         if (i && order_jumps(jump - 1, jump) >= 0)
-            return "a method's jumps are out of order";
+            return FAULT("a method's jumps are out of order");
         fits &= add(&checker->jumps, jump->count);
     }
-    return fits ? NULL : "its counts add up to more than 64 bits";
+    return fits ? NULL : FAULT("its counts add up to more than 64 bits");
 }
 
 static const char *check_method(struct checker *checker, const struct profile *profile,
                                 const struct profile_method *method)
 {
     if (method->class_index >= profile->class_count)
-        return "a method has no class";
+        return FAULT("a method has no class");
     for (uint32_t i = 1; i < method->line_count; i++)
         if (method->lines[i - 1].bci > method->lines[i].bci)
-            return "a method's lines are out of order";
+            return FAULT("a method's lines are out of order");
     const char *fault = find_starts(checker, method);
     return fault ? fault : check_counts(checker, &method->counts);
 }
@@ -73,10 +76,10 @@ static const char *check_thread(struct checker *checker, const struct profile *p
         const struct profile_share *share = &thread->shares[i];
         if (share->method_index >= profile->method_count ||
             (i && share[-1].method_index >= share->method_index))
-            return "a thread's methods are unknown or out of order";
+            return FAULT("a thread's methods are unknown or out of order");
         const struct profile_method *method = &profile->methods[share->method_index];
         if (share->counts.insn_count != method->counts.insn_count)
-            return "a thread's counts do not match the code";
+            return FAULT("a thread's counts do not match the code");
         if (share->counts.jump_count)
             find_starts(checker, method);
         fault = check_counts(checker, &share->counts);
@@ -87,12 +90,12 @@ static const char *check_thread(struct checker *checker, const struct profile *p
 const char *profile_check(const struct profile *profile)
 {
     if (profile->isa != PROFILE_ISA_JVM)
-        return "its instruction set is unknown";
+        return FAULT("its instruction set is unknown");
     for (uint32_t i = 0; i < profile->class_count; i++) {
         const struct profile_class *owner = &profile->classes[i];
         for (uint32_t j = 1; j < owner->constant_count; j++)
             if (owner->constants[j - 1].index >= owner->constants[j].index)
-                return "a class's constants are out of order";
+                return FAULT("a class's constants are out of order");
     }
 
     struct checker checker = {0};

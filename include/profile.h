@@ -122,8 +122,8 @@ const char *profile_printable(struct arena *arena, const char *text);
 struct profile_merger;
 /* `into` starts as {0}, and its owner releases its arena. NULL when memory is short. */
 struct profile_merger *profile_merge_begin(struct profile *into);
-/* Copies what it needs from `from`, which has passed profile_check. Returns 0, ENOMEM or
- * EOVERFLOW; after a failure `into` is fit only for release. */
+/* Copies what it needs from `from`, which has passed profile_check. Returns 0, ENOMEM, EOVERFLOW,
+ * or EINVAL if a class lists one method twice. After a failure `into` is fit only for release. */
 int profile_merge_add(struct profile_merger *merger, const struct profile *from);
 /* Completes `into` and frees the merger. */
 void profile_merge_end(struct profile_merger *merger);
