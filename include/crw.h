@@ -81,8 +81,10 @@ struct crw_stop {
     uint64_t frames;
 };
 
-/* Finds `offset` of the rewritten code. False when memory is short. */
-bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, struct crw_stop *out);
+/* Finds `offset` of the rewritten code. `locking` says that the frame waits for a monitor, which an
+ * interpreter may report at the offset after the monitorenter. False when memory is short. */
+bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, bool locking,
+                struct crw_stop *out);
 
 /* What one frame at `stop` adds to the weighted sum of the values. */
 int32_t crw_stop_weight(const struct crw_plan *plan, const struct crw_stop *stop);

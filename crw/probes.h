@@ -1,0 +1,42 @@
+/* The instructions that we add. Only this part knows the two probe styles apart. */
+#ifndef BPROF_PROBES_H
+#define BPROF_PROBES_H
+#include "plan.h"
+
+/* Our locals follow the method's own, in this order. Absent ones are NONE. */
+struct probe_locals {
+    uint32_t array; /* long[]: the counters, in the array style */
+    uint32_t site;  /* int: the latest site, if there are several */
+    uint32_t kept;  /* a long per kept counter */
+    uint32_t end;
+};
+
+struct probes {
+    const struct crw_plan *plan;
+    struct writer *code;
+    struct crw_pool *pool;
+    struct probe_locals locals;
+    uint32_t max_stack;
+    uint16_t runtime; /* the constant of the method that probes call */
+};
+
+struct probes probes_begin(const struct crw_plan *plan, struct writer *code, struct crw_pool *pool);
+
+/* Counts the call and sets up our locals. Returns the offset just after the count. */
+uint32_t probe_entry(struct probes *p);
+
+/* Counts one passage of `arc`, if it has a counter. `depth` is that of the operand stack. */
+void probe_arc(struct probes *p, uint32_t arc, uint32_t depth);
+
+/* Moves what a loop has kept in locals to memory. */
+void probe_flush(struct probes *p, uint32_t header, uint32_t depth);
+
+/* Records that `site` is next. `known` is the site recorded before, or NONE. */
+void probe_site(struct probes *p, uint32_t site, uint32_t known);
+
+/* With an exception on the stack, counts it for the site that threw. */
+void probe_throw(struct probes *p, const struct catcher *catcher);
+
+/* Lets the runtime find a thread's counters again, if `insn` is where it could lose them. */
+void probe_adopt(struct probes *p, const struct insn *insn);
+#endif
