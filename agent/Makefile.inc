@@ -1,0 +1,12 @@
+lib_LTLIBRARIES += libbprof.la
+libbprof_la_SOURCES = \
+	agent/agent.c agent/agent.h agent/arrays.c agent/assemble.c agent/assemble.h \
+	agent/classes.c agent/classes.h agent/dump.c agent/dump.h agent/frames.c agent/frames.h \
+	agent/hash.h agent/hook.c agent/hook.h agent/hotspot.c agent/hotspot.h agent/intrinsics.c \
+	agent/off_heap.c agent/options.c agent/options.h agent/snapshot.c agent/snapshot.h \
+	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
+	agent/virtual.c agent/virtual.h agent/vm.c \
+	agent/runtime/runtime.c agent/runtime/runtime.h
+libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
+libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread
+libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la -ldl

@@ -1,7 +1,6 @@
 /* Finds the parts of a class file. The VM checks the rest. */
 #include "classfile.h"
 
-#define CLASS_MAGIC 0xCAFEBABEU
 enum { OLDEST_MAJOR = 45, NEWEST_MAJOR = 69, MAX_CODE = 65535, MAX_ANNOTATION_DEPTH = 64 };
 
 const char *crw_status_text(enum crw_status status)
@@ -12,6 +11,7 @@ const char *crw_status_text(enum crw_status status)
         [CRW_MALFORMED] = "malformed class file",
         [CRW_UNKNOWN_VERSION] = "class file version outside 45 to 69",
         [CRW_NO_MEMORY] = "out of memory",
+        [CRW_NO_SLOTS] = "no counters left",
         [CRW_POOL_FULL] = "constant pool too full for probes",
         [CRW_TOO_LARGE] = "method too large for probes",
         [CRW_EMPTY_FINALIZER] = "empty finalizer, which the VM never calls",

@@ -126,3 +126,8 @@ bool plan_counts_locally(const struct crw_plan *plan, uint32_t block)
             return true;
     return false;
 }
+
+bool crw_keeps_counts(const struct crw_plan *plan)
+{
+    return plan->kept_count > 0;
+}

@@ -8,6 +8,8 @@
 #include "arena.h"
 #include "bytes.h"
 
+#define CLASS_MAGIC 0xCAFEBABEU
+
 /* Why a class or a method is left as it is. */
 enum crw_status {
     CRW_OK,
@@ -15,6 +17,7 @@ enum crw_status {
     CRW_MALFORMED,
     CRW_UNKNOWN_VERSION,
     CRW_NO_MEMORY,
+    CRW_NO_SLOTS,
     CRW_POOL_FULL,
     CRW_TOO_LARGE,
     CRW_EMPTY_FINALIZER,

@@ -14,6 +14,8 @@
 #define CRW_ADOPT "adopt" /* see crw_options.thread_field */
 #define CRW_ADOPT_TYPE "()V"
 
+enum { CRW_MAX_ARRAY = 16384 }; /* values of one method in the array style */
+
 enum crw_style { CRW_OFF_HEAP, CRW_ARRAYS };
 
 struct crw_options {
@@ -85,6 +87,9 @@ struct crw_stop {
  * interpreter may report at the offset after the monitorenter. False when memory is short. */
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, bool locking,
                 struct crw_stop *out);
+
+/* Whether any loop of the method counts in locals. */
+bool crw_keeps_counts(const struct crw_plan *plan);
 
 /* What one frame at `stop` adds to the weighted sum of the values. */
 int32_t crw_stop_weight(const struct crw_plan *plan, const struct crw_stop *stop);

@@ -1,0 +1,29 @@
+/* What every part of the agent shares. Set while the VM starts, and constant afterwards. */
+#ifndef BPROF_AGENT_H
+#define BPROF_AGENT_H
+#include <jvmti.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "arena.h"
+
+extern jvmtiEnv *jvmti;
+
+/* Writes "bprof: " and one line to stderr. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+uint64_t monotonic_ns(void);
+
+/* Frees what JVMTI allocated. */
+void vm_free(void *memory);
+
+/* Copies JVMTI's text into `arena` as standard UTF-8, and frees it. NULL becomes empty. */
+const char *vm_text(struct arena *arena, char *text);
+const char *vm_property(struct arena *arena, const char *name);
+
+/* Clears a pending exception, and says whether there was one. */
+bool vm_failed(JNIEnv *env);
+
+/* The name in a class's signature, as in java/lang/Object, or NULL for an array or a primitive. */
+char *vm_class_name(struct arena *arena, jclass klass);
+#endif

@@ -1,0 +1,64 @@
+/* Every class that we have rewritten or left alone. Records outlive their classes, and are never
+ * freed. Nothing here calls the VM. */
+#ifndef BPROF_CLASSES_H
+#define BPROF_CLASSES_H
+#include "crw.h"
+#include "profile.h"
+
+/* One class file. Loaders that define the same bytes share its counters. */
+struct version {
+    struct version *next; /* of the same name; the one installed last comes first */
+    const uint8_t *bytes;
+    size_t size;
+    struct crw_options options;
+    struct crw_slots first;
+    uint32_t method_count; /* with ids from first.methods on */
+    int64_t *loaders;
+    size_t loader_count;
+};
+
+struct method {
+    const struct version *version;
+    const int32_t *weights; /* per value */
+    struct crw_probed probed;
+    uint16_t index; /* in its class */
+};
+
+static inline uint32_t method_id(const struct method *method)
+{
+    return method->probed.first.methods;
+}
+
+static inline uint32_t method_values(const struct method *method)
+{
+    return method->probed.counters + method->probed.throws;
+}
+
+/* Sets the slots that classes may take: from `first`, up to `end`. */
+void classes_start(struct crw_slots first, struct crw_slots end);
+
+/* Rewrites a class for the loader with this id, into `out`. Equal bytes give equal output.
+ * Whatever is left alone is listed, and false means all of it. */
+bool classes_rewrite(struct arena *arena, const struct crw_class *cls,
+                     const struct crw_options *crw_options, int64_t loader, struct writer *out);
+
+/* Ids are below the count. A method that did not fit has no record. */
+uint32_t classes_method_count(void);
+const struct method *classes_method(uint32_t id);
+
+/* Whether a class of this name has been rewritten or listed. */
+bool classes_known(struct crw_text name);
+
+/* The versions that `loader` has defined under `name`, latest first, in `arena`. */
+size_t classes_versions(struct arena *arena, struct crw_text name, int64_t loader,
+                        const struct version ***out);
+
+/* Lists a class, or with `method` one of its methods, as not measured. `reason` is a literal. */
+void classes_skip(struct crw_text name, const struct crw_method *method, const char *reason);
+
+/* Lists a method as not wholly measured, because a call found no memory for its counters. */
+void classes_lose_calls(const struct method *method);
+
+/* Copies that list into the profile. */
+void classes_list_skips(struct profile *profile);
+#endif

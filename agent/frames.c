@@ -1,0 +1,179 @@
+#include "frames.h"
+
+#include "hash.h"
+#include "hook.h"
+
+enum { FIRST_STACK_ROOM = 256 };
+
+/* A loop steps an int towards its bound. */
+#define MOST_LOOP_TRIPS ((uint64_t)1 << 32)
+
+struct known_method {
+    jmethodID id;
+    const struct method *method; /* NULL if it has no probes */
+    struct crw_plan *plan;       /* NULL if another agent has moved them */
+    bool is_runtime;
+    UT_hash_handle hh;
+};
+
+struct identity {
+    const char *class_name;
+    char *name, *descriptor;
+    int64_t loader;
+    uint32_t code_size;
+};
+
+static const struct method *find_method(const struct version *version, const struct crw_class *cls,
+                                        const struct identity *who)
+{
+    for (uint32_t n = 0; n < version->method_count; n++) {
+        const struct method *method = classes_method(version->first.methods + n);
+        if (method && crw_text_is(cls->methods[method->index].name, who->name) &&
+            crw_text_is(cls->methods[method->index].descriptor, who->descriptor))
+            return method;
+    }
+    return NULL;
+}
+
+/* A frame keeps the code that it started with, so its size tells which version it runs. */
+static void match(struct frame_map *map, const struct identity *who, struct known_method *known)
+{
+    const struct version **versions;
+    size_t count = classes_versions(&map->arena, crw_text(who->class_name), who->loader, &versions);
+    for (size_t v = 0; v < count; v++) {
+        struct crw_class *cls = ARENA_NEW(&map->arena, struct crw_class, 1);
+        if (!cls || crw_class_parse(&map->arena, versions[v]->bytes, versions[v]->size, cls))
+            return;
+        const struct method *method = find_method(versions[v], cls, who);
+        if (!method)
+            continue;
+        if (method->probed.code_size == who->code_size) {
+            known->method = method;
+            known->plan =
+                crw_replan(&map->arena, cls, method->index, &versions[v]->options, &method->probed);
+            return;
+        }
+        if (cls->methods[method->index].code_size == who->code_size) {
+            known->method = NULL;
+            classes_skip(cls->name, &cls->methods[method->index],
+                         "already running when counting began");
+            return;
+        }
+        known->method = known->method ? known->method : method;
+    }
+}
+
+static void identify(struct frame_map *map, struct known_method *known)
+{
+    struct identity who = {0};
+    jclass klass = NULL;
+    jobject loader = NULL;
+    jlocation start, end;
+    if ((*jvmti)->GetMethodDeclaringClass(jvmti, known->id, &klass) != JVMTI_ERROR_NONE)
+        return;
+    who.class_name = vm_class_name(&map->arena, klass);
+    known->is_runtime = who.class_name && strcmp(who.class_name, CRW_RUNTIME) == 0;
+    if (who.class_name &&
+        (*jvmti)->GetMethodLocation(jvmti, known->id, &start, &end) == JVMTI_ERROR_NONE &&
+        (*jvmti)->GetMethodName(jvmti, known->id, &who.name, &who.descriptor, NULL) ==
+            JVMTI_ERROR_NONE) {
+        (*jvmti)->GetClassLoader(jvmti, klass, &loader);
+        who.loader = hook_loader_id(loader);
+        who.code_size = (uint32_t)end + 1;
+        match(map, &who, known);
+    }
+    vm_free(who.name);
+    vm_free(who.descriptor);
+    (*map->env)->DeleteLocalRef(map->env, loader);
+    (*map->env)->DeleteLocalRef(map->env, klass);
+}
+
+static const struct known_method *look_up(struct frame_map *map, jmethodID id)
+{
+    static const struct known_method unknown;
+    struct known_method *known;
+    HASH_FIND_PTR(map->methods, &id, known);
+    if (known)
+        return known;
+    known = ARENA_NEW(&map->arena, struct known_method, 1);
+    if (!known)
+        return &unknown;
+    known->id = id;
+    identify(map, known);
+    HASH_ADD_PTR(map->methods, id, known);
+    return known;
+}
+
+static bool is_locking(jthread thread)
+{
+    jint state = 0;
+    (*jvmti)->GetThreadState(jvmti, thread, &state);
+    return state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+}
+
+static struct crw_stop locate(struct frame_map *map, const struct known_method *known,
+                              jlocation location, bool locking)
+{
+    struct crw_stop stop = {CRW_STOP_NOT_ENTERED, 0, 1};
+    if (known->plan && location >= 0)
+        crw_locate(&map->arena, known->plan, (uint32_t)location, locking, &stop);
+    return stop;
+}
+
+enum crw_stop_kind frames_top(struct frame_map *map, jthread thread, const struct method **method)
+{
+    jvmtiFrameInfo top[2]; /* the runtime class calls natives, and nothing else */
+    jint count = 0;
+    (*jvmti)->GetStackTrace(jvmti, thread, 0, 2, top, &count);
+    for (jint i = 0; i < count; i++)
+        if (look_up(map, top[i].method)->is_runtime)
+            return CRW_STOP_IN_PROBE;
+    if (!count)
+        return CRW_STOP_NOT_ENTERED;
+    const struct known_method *known = look_up(map, top[0].method);
+    *method = known->method;
+    return locate(map, known, top[0].location, is_locking(thread)).kind;
+}
+
+static jint read_stack(struct frame_map *map, jthread thread)
+{
+    for (;;) {
+        jint count = 0;
+        if (map->stack)
+            (*jvmti)->GetStackTrace(jvmti, thread, 0, map->stack_room, map->stack, &count);
+        if (map->stack && count < map->stack_room)
+            return count;
+        map->stack_room = map->stack ? 4 * map->stack_room : FIRST_STACK_ROOM;
+        map->stack = ARENA_NEW(&map->arena, jvmtiFrameInfo, (size_t)map->stack_room);
+        if (!map->stack)
+            return 0;
+    }
+}
+
+void frames_add(struct frame_map *map, jthread thread, bool loop_is_new, struct tally *tally)
+{
+    jint count = read_stack(map, thread);
+    bool may_have_counted = true; /* false if the entry probe has called out, to find its class */
+    for (jint i = 0; i < count; i++) {
+        const struct known_method *known = look_up(map, map->stack[i].method);
+        struct crw_stop stop =
+            locate(map, known, map->stack[i].location, i == 0 && is_locking(thread));
+        if (stop.kind == CRW_STOP_AT || stop.kind == CRW_STOP_IN_LOOP)
+            tally_add_stop(tally, known->method, &stop, crw_stop_weight(known->plan, &stop));
+        if (stop.kind == CRW_STOP_IN_LOOP && (i > 0 || !loop_is_new))
+            tally_doubt(tally, known->method, MOST_LOOP_TRIPS);
+        else if (stop.kind == CRW_STOP_IN_PROBE)
+            tally_doubt(tally, known->method, crw_keeps_counts(known->plan) ? MOST_LOOP_TRIPS : 1);
+        else if ((stop.kind == CRW_STOP_ENTERING && may_have_counted) ||
+                 (known->method && !known->plan))
+            tally_doubt(tally, known->method, 1);
+        may_have_counted = known->is_runtime;
+    }
+    tally->arena.failed |= map->arena.failed;
+}
+
+void frames_release(struct frame_map *map)
+{
+    HASH_CLEAR(hh, map->methods);
+    arena_release(&map->arena);
+}

@@ -1,0 +1,190 @@
+#include "hook.h"
+
+#include "classes.h"
+#include "options.h"
+#include "store.h"
+#include "threads.h"
+
+/* A loader's JVMTI tag is its id if it reaches the runtime class, and else one of these. */
+enum { LOADER_UNKNOWN = 0, LOADER_BOOT = 0, LOADER_BLIND = -1, BATCH = 2048 };
+
+static jclass class_class;
+static jmethodID for_name;
+static jstring runtime_name;
+
+int64_t hook_loader_id(jobject loader)
+{
+    jlong tag = LOADER_BOOT;
+    if (loader)
+        (*jvmti)->GetTag(jvmti, loader, &tag);
+    return tag;
+}
+
+/* The VM would ask the loader for the runtime class at the first probe, where a refusal is fatal
+ * and the loader's work would be counted. So we ask first, once. The loader is about to be asked
+ * for a superclass, so it is ready for this. Classes that it defines meanwhile are left alone.
+ * Threads may race here, so the id comes from the loader's hash, on which they agree. */
+static int64_t admit_loader(JNIEnv *env, jobject loader)
+{
+    static _Thread_local bool asking;
+    int64_t id = hook_loader_id(loader);
+    if (!loader || id != LOADER_UNKNOWN)
+        return id;
+    if (asking || (*env)->ExceptionCheck(env))
+        return LOADER_BLIND;
+
+    asking = true;
+    bool was_muted = threads_mute(env, true);
+    jobject found =
+        (*env)->CallStaticObjectMethod(env, class_class, for_name, runtime_name, JNI_FALSE, loader);
+    bool reaches = !vm_failed(env) && found;
+    threads_mute(env, was_muted);
+    asking = false;
+    (*env)->DeleteLocalRef(env, found);
+
+    jint hash = 0;
+    (*jvmti)->GetObjectHashCode(jvmti, loader, &hash);
+    id = reaches ? (int64_t)(uint32_t)hash + 1 : LOADER_BLIND;
+    (*jvmti)->SetTag(jvmti, loader, id);
+    return id;
+}
+
+/* JDK 8 to 14 offer some of these to the hook, but without a name. */
+static bool is_hidden(const char *name)
+{
+    return strchr(name, '.') || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$");
+}
+
+static bool wanted(struct arena *scratch, struct crw_text name)
+{
+    return !crw_text_is(name, CRW_RUNTIME) && options_select(&options, scratch, name);
+}
+
+static bool rewrite(struct arena *arena, JNIEnv *env, jobject loader, const char *given_name,
+                    struct crw_text bytes, struct writer *out)
+{
+    if (given_name && !wanted(arena, crw_text(given_name)))
+        return false;
+    struct crw_class cls;
+    enum crw_status status = crw_class_parse(arena, (const uint8_t *)bytes.bytes, bytes.size, &cls);
+    struct crw_text name = given_name ? crw_text(given_name) : cls.name;
+    if (!given_name) {
+        const char *terminated = arena_copy(arena, name.bytes, name.size);
+        if (!terminated || is_hidden(terminated) || !wanted(arena, name))
+            return false;
+    }
+    if (status != CRW_OK) {
+        classes_skip(name, NULL, crw_status_text(status));
+        return false;
+    }
+    int64_t loader_id = admit_loader(env, loader);
+    if (loader_id == LOADER_BLIND) {
+        classes_skip(name, NULL, "its loader cannot reach java.lang.Bprof");
+        return false;
+    }
+    bool is_thread = crw_text_is(name, "java/lang/Thread");
+    struct crw_options crw_options = {store->style, is_thread ? store->thread_field : NULL};
+    return classes_rewrite(arena, &cls, &crw_options, loader_id, out);
+}
+
+void JNICALL hook_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
+                             const char *name, jobject domain, jint size,
+                             const unsigned char *bytes, jint *new_size, unsigned char **new_bytes)
+{
+    (void)unused, (void)redefined, (void)domain;
+    struct arena arena = {0};
+    struct writer out;
+    if (rewrite(&arena, env, loader, name, (struct crw_text){(const char *)bytes, (uint32_t)size},
+                &out) &&
+        (*jvmti)->Allocate(jvmti, (jlong)out.size, new_bytes) == JVMTI_ERROR_NONE) {
+        memcpy(*new_bytes, out.bytes, out.size);
+        *new_size = (jint)out.size;
+    }
+    arena_release(&arena);
+}
+
+/* One class that the VM refuses fails its whole batch, so a failed batch is tried in halves. */
+static void retransform(struct arena *scratch, const jclass *classes, jint count)
+{
+    for (jint at = 0, batch = BATCH; at < count;) {
+        batch = batch < count - at ? batch : count - at;
+        if ((*jvmti)->RetransformClasses(jvmti, batch, classes + at) == JVMTI_ERROR_NONE) {
+            at += batch;
+            batch = batch < BATCH ? 2 * batch : batch;
+        } else if (batch > 1) {
+            batch /= 2;
+        } else {
+            const char *name = vm_class_name(scratch, classes[at++]);
+            classes_skip(crw_text(name ? name : ""), NULL, "the VM refused to redefine it");
+        }
+    }
+}
+
+/* Keeps the loaded classes for which `keep` holds, as local references. */
+static jint filter_loaded(JNIEnv *env, struct arena *scratch, jclass **classes,
+                          bool (*keep)(jclass klass, char *name))
+{
+    jint count = 0, kept = 0;
+    *classes = NULL;
+    (*jvmti)->GetLoadedClasses(jvmti, &count, classes);
+    for (jint i = 0; i < count; i++) {
+        jclass klass = (*classes)[i];
+        char *name = vm_class_name(scratch, klass);
+        if (name && wanted(scratch, crw_text(name)) && keep(klass, name))
+            (*classes)[kept++] = klass;
+        else
+            (*env)->DeleteLocalRef(env, klass);
+    }
+    return kept;
+}
+
+static bool is_modifiable(jclass klass)
+{
+    jboolean modifiable = JNI_FALSE;
+    (*jvmti)->IsModifiableClass(jvmti, klass, &modifiable);
+    return modifiable;
+}
+
+static bool can_be_rewritten(jclass klass, char *name)
+{
+    return !is_hidden(name) && is_modifiable(klass);
+}
+
+void hook_start(JNIEnv *env, bool can_retransform)
+{
+    class_class = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/Class"));
+    for_name =
+        (*env)->GetStaticMethodID(env, class_class, "forName",
+                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    runtime_name = (*env)->NewGlobalRef(env, (*env)->NewStringUTF(env, "java.lang.Bprof"));
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
+    if (!can_retransform)
+        return;
+    struct arena scratch = {0};
+    jclass *classes;
+    jint count = filter_loaded(env, &scratch, &classes, can_be_rewritten);
+    retransform(&scratch, classes, count);
+    while (count > 0)
+        (*env)->DeleteLocalRef(env, classes[--count]);
+    vm_free(classes);
+    arena_release(&scratch);
+}
+
+static bool list_if_unseen(jclass klass, char *name)
+{
+    if (!classes_known(crw_text(name)))
+        classes_skip(crw_text(name), NULL,
+                     is_hidden(name)        ? "hidden class (lambda or method handle glue)"
+                     : is_modifiable(klass) ? "loaded without the VM telling agents"
+                                            : "the VM does not let it be changed");
+    return false;
+}
+
+void hook_list_unseen(JNIEnv *env)
+{
+    struct arena scratch = {0};
+    jclass *classes;
+    filter_loaded(env, &scratch, &classes, list_if_unseen);
+    vm_free(classes);
+    arena_release(&scratch);
+}

@@ -1,0 +1,31 @@
+/* The agent's options, in hprof's syntax. */
+#ifndef BPROF_OPTIONS_H
+#define BPROF_OPTIONS_H
+#include <stdbool.h>
+
+#include "arena.h"
+#include "classfile.h"
+
+struct patterns {
+    const char **items;
+    size_t count;
+};
+
+struct options {
+    const char *given;
+    struct patterns include, exclude;
+    const char *file;
+    double cutoff;
+    bool help, count, thread, text, doe, force, lineno, verbose;
+};
+
+extern struct options options;
+
+/* Returns NULL, or a message that names what is wrong. All text lives in `arena`. */
+const char *options_parse(struct arena *arena, const char *given, struct options *out);
+
+void options_print_help(void);
+
+/* Whether the class of this internal name is to be counted. */
+bool options_select(const struct options *o, struct arena *scratch, struct crw_text name);
+#endif

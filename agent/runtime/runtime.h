@@ -1,0 +1,26 @@
+/* The class that probes call. It is assembled here, because its constants are known only at run
+ * time. In java.lang, every loader and module reaches it, and the JIT honours its annotations. */
+#ifndef BPROF_RUNTIME_H
+#define BPROF_RUNTIME_H
+#include <jni.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A slot's address is base | region << (slot_bits + 3) | slot << 3. */
+struct off_heap_shape {
+    uint64_t base;
+    uint32_t slot_bits, region_bits;
+    jlong holder_offset; /* of Thread.holder, or 0 if there is none */
+    jlong region_offset; /* of the long that holds the region, in the holder or else the Thread */
+    bool modular;        /* JDK 9 or later */
+};
+
+static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
+{
+    return shape->modular ? "jdk/internal/misc/Unsafe" : "sun/misc/Unsafe";
+}
+
+bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape,
+                             void(JNICALL *adopt)(JNIEnv *, jclass));
+bool runtime_define_arrays(JNIEnv *env, jlongArray(JNICALL *counters)(JNIEnv *, jclass, jint));
+#endif

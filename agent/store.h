@@ -1,0 +1,43 @@
+/* Where threads keep their counters: off-heap on HotSpot, and in long[] arrays on any other VM. */
+#ifndef BPROF_STORE_H
+#define BPROF_STORE_H
+#include "agent.h"
+#include "classes.h"
+
+/* One thread's counters; each store has its own kind. */
+struct counters;
+
+struct store {
+    enum crw_style style;
+    const char *thread_field; /* see crw_options */
+
+    /* Fresh counters, all zero. NULL when there are none to be had. */
+    struct counters *(*open)(void);
+    /* Makes `thread` count there. NULL selects the strays. */
+    void (*bind)(JNIEnv *env, jthread thread, struct counters *counters);
+    /* Copies a method's values, and returns false if they are all zero. Unless `thorough`, a method
+     * that these counters never saw called may be taken for that. */
+    bool (*read)(JNIEnv *env, struct counters *counters, const struct method *method, bool thorough,
+                 uint64_t *values);
+    /* Forgets the values of a method, which must be done for all that have any before `close`. */
+    void (*clear)(JNIEnv *env, struct counters *counters, const struct method *method);
+    void (*close)(struct counters *counters);
+
+    struct counters *muted;  /* shared and never read: for our own work */
+    struct counters *strays; /* shared by threads that have none of their own, or NULL */
+};
+
+extern const struct store *store;
+
+/* Each defines the runtime class and sets `store`. The first declines where it cannot work. */
+bool off_heap_start(JNIEnv *env);
+bool arrays_start(JNIEnv *env);
+
+static inline bool any_nonzero(const uint64_t *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i])
+            return true;
+    return false;
+}
+#endif

@@ -1,0 +1,175 @@
+#include "tally.h"
+
+#include <ctype.h>
+
+#include "options.h"
+
+enum { LONGEST_NAME = 256 };
+
+struct tally_entry *tally_entry(struct tally *tally, const struct method *method)
+{
+    struct tally_entry *entry = table_get(&tally->by_method, method_id(method));
+    if (entry)
+        return entry;
+    entry = arena_alloc(&tally->arena, 1, sizeof *entry + method_values(method) * sizeof(uint64_t));
+    if (!entry || !table_set(&tally->by_method, &tally->arena, method_id(method), entry))
+        return NULL;
+    entry->method = method;
+    entry->next = tally->entries;
+    tally->entries = entry;
+    return entry;
+}
+
+static void add_values(struct tally_entry *entry, const uint64_t *values)
+{
+    for (uint32_t i = 0, count = method_values(entry->method); i < count; i++)
+        entry->values[i] += values[i];
+}
+
+void tally_add(struct tally *tally, const struct method *method, const uint64_t *values)
+{
+    struct tally_entry *entry = tally_entry(tally, method);
+    if (entry)
+        add_values(entry, values);
+    for (uint32_t i = 0, count = method_values(method); i < count; i++)
+        tally->bytecodes += values[i] * (uint64_t)method->weights[i];
+}
+
+static void add_stop(struct tally *tally, struct tally_entry *entry, const struct crw_stop *stop)
+{
+    for (struct crw_stop *s = entry->stops; s && s < entry->stops + entry->stop_count; s++) {
+        if (s->kind == stop->kind && s->insn == stop->insn) {
+            s->frames += stop->frames;
+            return;
+        }
+    }
+    struct crw_stop *stops =
+        arena_grow(&tally->arena, entry->stops, entry->stop_count, sizeof *stops);
+    if (stops) {
+        stops[entry->stop_count++] = *stop;
+        entry->stops = stops;
+    }
+}
+
+void tally_add_stop(struct tally *tally, const struct method *method, const struct crw_stop *stop,
+                    int32_t weight)
+{
+    struct tally_entry *entry = tally_entry(tally, method);
+    if (entry)
+        add_stop(tally, entry, stop);
+    tally->bytecodes += stop->frames * (uint64_t)weight;
+}
+
+void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound)
+{
+    struct tally_entry *entry = tally_entry(tally, method);
+    if (entry)
+        entry->bound += bound;
+}
+
+void tally_merge(struct tally *to, const struct tally *from)
+{
+    to->bytecodes += from->bytecodes;
+    to->arena.failed |= from->arena.failed;
+    for (const struct tally_entry *source = from->entries; source; source = source->next) {
+        struct tally_entry *entry = tally_entry(to, source->method);
+        if (!entry)
+            return;
+        add_values(entry, source->values);
+        entry->bound += source->bound;
+        for (uint32_t i = 0; i < source->stop_count; i++)
+            add_stop(to, entry, &source->stops[i]);
+    }
+}
+
+void tally_release(struct tally *tally)
+{
+    arena_release(&tally->arena);
+    memset(tally, 0, sizeof *tally);
+}
+
+static struct ledger_row *find_row(const struct ledger *ledger, const char *name)
+{
+    for (uint32_t i = 0; i < ledger->row_count; i++)
+        if (strcmp(ledger->rows[i].name, name) == 0)
+            return &ledger->rows[i];
+    return NULL;
+}
+
+static struct ledger_row *add_row(struct ledger *ledger, const char *name)
+{
+    struct arena *arena = &ledger->total.arena;
+    struct ledger_row *rows = arena_grow(arena, ledger->rows, ledger->row_count, sizeof *rows);
+    struct ledger_row row = {.name = arena_strdup(arena, name)};
+    if (options.thread)
+        row.tally = ARENA_NEW(arena, struct tally, 1);
+    if (!rows || !row.name || (options.thread && !row.tally))
+        return NULL;
+    ledger->rows = rows;
+    rows[ledger->row_count] = row;
+    return &rows[ledger->row_count++];
+}
+
+/* pool-1-thread-27 becomes pool-*-thread-*. False if the name is too long. */
+static bool blur_numbers(const char *name, char out[LONGEST_NAME])
+{
+    size_t size = 0;
+    for (; *name && size < LONGEST_NAME - 1; name++)
+        if (!isdigit((unsigned char)*name))
+            out[size++] = *name;
+        else if (!isdigit((unsigned char)name[1]))
+            out[size++] = '*';
+    out[size] = 0;
+    return !*name;
+}
+
+static struct ledger_row *choose_row(struct ledger *ledger, const char *name, uint32_t row_limit)
+{
+    char kind[LONGEST_NAME];
+    struct ledger_row *row = find_row(ledger, name);
+    if (!row && ledger->row_count >= row_limit && strcmp(name, CARRIERS) != 0) {
+        bool named = blur_numbers(name, kind);
+        row = named ? find_row(ledger, kind) : NULL;
+        name = named && ledger->row_count / 2 < row_limit ? kind : "(other threads)";
+        row = row ? row : find_row(ledger, name);
+    }
+    return row ? row : add_row(ledger, name);
+}
+
+void ledger_add(struct ledger *ledger, const char *name, const struct tally *tally,
+                uint32_t row_limit)
+{
+    struct ledger_row *row = choose_row(ledger, name, row_limit);
+    tally_merge(&ledger->total, tally);
+    if (!row)
+        return;
+    row->members++;
+    row->bytecodes += tally->bytecodes;
+    if (row->tally)
+        tally_merge(row->tally, tally);
+}
+
+void ledger_merge(struct ledger *to, const struct ledger *from)
+{
+    tally_merge(&to->total, &from->total);
+    for (uint32_t i = 0; i < from->row_count; i++) {
+        const struct ledger_row *source = &from->rows[i];
+        struct ledger_row *row = choose_row(to, source->name, UINT32_MAX);
+        if (!row)
+            return;
+        row->members += source->members;
+        row->bytecodes += source->bytecodes;
+        if (row->tally)
+            tally_merge(row->tally, source->tally);
+    }
+}
+
+void ledger_release(struct ledger *ledger)
+{
+    for (uint32_t i = 0; i < ledger->row_count; i++)
+        if (ledger->rows[i].tally)
+            tally_release(ledger->rows[i].tally);
+    tally_release(&ledger->total);
+    ledger->rows = NULL;
+    ledger->row_count = 0;
+}

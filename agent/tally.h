@@ -1,0 +1,59 @@
+/* Counter values that have been read and added up: per method in a tally, per thread in a ledger.
+ */
+#ifndef BPROF_TALLY_H
+#define BPROF_TALLY_H
+#include "classes.h"
+#include "table.h"
+
+struct tally_entry {
+    struct tally_entry *next;
+    const struct method *method;
+    struct crw_stop *stops; /* its live frames */
+    uint32_t stop_count;
+    uint64_t bound; /* on the error of its counts */
+    uint64_t values[];
+};
+
+/* Starts out as {0}. When memory is short, arena.failed is set. */
+struct tally {
+    struct arena arena;
+    struct table by_method;
+    struct tally_entry *entries;
+    uint64_t bytecodes;
+};
+
+/* Finds the method's entry, or makes an empty one. NULL when memory is short. */
+struct tally_entry *tally_entry(struct tally *tally, const struct method *method);
+void tally_add(struct tally *tally, const struct method *method, const uint64_t *values);
+void tally_add_stop(struct tally *tally, const struct method *method, const struct crw_stop *stop,
+                    int32_t weight);
+void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound);
+void tally_merge(struct tally *to, const struct tally *from);
+/* Empties the tally, which can then be used again. */
+void tally_release(struct tally *tally);
+
+/* A virtual thread can enter a method on one carrier and leave it on another, so only the sum of
+ * all carriers balances. */
+#define CARRIERS "(virtual threads and their carriers)"
+
+/* Threads of one name, or of one kind once there are too many names. */
+struct ledger_row {
+    const char *name;
+    uint64_t members, bytecodes;
+    struct tally *tally; /* with thread=y */
+};
+
+/* Starts out as {0}. */
+struct ledger {
+    struct tally total;
+    struct ledger_row *rows;
+    uint32_t row_count;
+};
+
+/* Adds what a thread did. From `row_limit` rows on, names lose their numbers, and from twice as
+ * many, new names share one row. */
+void ledger_add(struct ledger *ledger, const char *name, const struct tally *tally,
+                uint32_t row_limit);
+void ledger_merge(struct ledger *to, const struct ledger *from);
+void ledger_release(struct ledger *ledger);
+#endif

@@ -1,0 +1,97 @@
+#include "virtual.h"
+
+#include <string.h>
+
+enum {
+    CAPABILITY_BIT = 44, /* can_support_virtual_threads */
+    SUSPEND_ALL_SLOT = 118,
+    RESUME_ALL_SLOT = 119,
+    FIRST_MAJOR = 19,
+    FOUND = -2, /* a tag that no class loader has */
+};
+
+typedef jvmtiError(JNICALL *for_all_but)(jvmtiEnv *, jint, const jthread *);
+
+static bool enabled;
+static jclass virtual_class;
+
+void virtual_enable(void)
+{
+    jint version = 0;
+    jvmtiCapabilities wanted = {0};
+    (*jvmti)->GetVersionNumber(jvmti, &version);
+    ((unsigned char *)&wanted)[CAPABILITY_BIT / 8] = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+                                                         ? 1 << CAPABILITY_BIT % 8
+                                                         : 0x80 >> CAPABILITY_BIT % 8;
+    enabled = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR >= FIRST_MAJOR &&
+              (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE;
+}
+
+/* FindClass would initialise the class, which starts a scheduler. The VM loads it at its start. */
+void virtual_start(JNIEnv *env)
+{
+    struct arena scratch = {0};
+    jclass *classes = NULL;
+    jint count = 0;
+    if (enabled)
+        (*jvmti)->GetLoadedClasses(jvmti, &count, &classes);
+    for (jint i = 0; i < count; i++) {
+        const char *name = virtual_class ? NULL : vm_class_name(&scratch, classes[i]);
+        if (name && strcmp(name, "java/lang/VirtualThread") == 0)
+            virtual_class = (*env)->NewGlobalRef(env, classes[i]);
+        (*env)->DeleteLocalRef(env, classes[i]);
+    }
+    vm_free(classes);
+    arena_release(&scratch);
+}
+
+bool virtual_in_use(void)
+{
+    jint status = 0;
+    if (virtual_class)
+        (*jvmti)->GetClassStatus(jvmti, virtual_class, &status);
+    return status & JVMTI_CLASS_STATUS_INITIALIZED;
+}
+
+bool virtual_is_carrier(JNIEnv *env, jthread thread)
+{
+    if (!virtual_class)
+        return false;
+    char *signature = NULL;
+    jclass klass = (*env)->GetObjectClass(env, thread);
+    (*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL);
+    bool carries = signature && strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
+    vm_free(signature);
+    (*env)->DeleteLocalRef(env, klass);
+    return carries;
+}
+
+bool virtual_suspend_all(JNIEnv *env, bool suspend)
+{
+    jthread self = NULL;
+    (*jvmti)->GetCurrentThread(jvmti, &self);
+    for_all_but function;
+    memcpy(&function, (void *const *)*jvmti + (suspend ? SUSPEND_ALL_SLOT : RESUME_ALL_SLOT) - 1,
+           sizeof function);
+    jint exceptions = self && (*env)->IsInstanceOf(env, self, virtual_class);
+    return function(jvmti, exceptions, &self) == JVMTI_ERROR_NONE;
+}
+
+static jint JNICALL mark(jlong class_tag, jlong size, jlong *tag, jint length, void *unused)
+{
+    (void)class_tag, (void)size, (void)length, (void)unused;
+    *tag = FOUND;
+    return 0;
+}
+
+jint virtual_list(jthread **threads)
+{
+    const jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = mark};
+    const jlong tag = FOUND;
+    jint count = 0;
+    *threads = NULL;
+    if (virtual_in_use() &&
+        (*jvmti)->IterateThroughHeap(jvmti, 0, virtual_class, &callbacks, NULL) == JVMTI_ERROR_NONE)
+        (*jvmti)->GetObjectsWithTags(jvmti, 1, &tag, &count, threads, NULL);
+    return count;
+}

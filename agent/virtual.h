@@ -1,0 +1,20 @@
+/* Virtual threads, through the parts of JVMTI 21 that older headers lack. On a VM without them,
+ * none is ever in use. */
+#ifndef BPROF_VIRTUAL_H
+#define BPROF_VIRTUAL_H
+#include "agent.h"
+
+/* Asks for the capability, while the agent loads. */
+void virtual_enable(void);
+/* Finds their classes, once the VM runs. */
+void virtual_start(JNIEnv *env);
+
+bool virtual_in_use(void);
+bool virtual_is_carrier(JNIEnv *env, jthread thread);
+
+/* Suspends or resumes all but the current one. Needs can_suspend. */
+bool virtual_suspend_all(JNIEnv *env, bool suspend);
+
+/* Finds them all by a heap walk, as local references in memory of JVMTI's. */
+jint virtual_list(jthread **threads);
+#endif

@@ -1,0 +1,70 @@
+/* Small conveniences over JVMTI and JNI. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "agent.h"
+#include "classfile.h"
+
+enum { LONGEST_LINE = 4600 };
+
+jvmtiEnv *jvmti;
+
+void say(const char *format, ...)
+{
+    char line[LONGEST_LINE];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    (void)dprintf(STDERR_FILENO, "bprof: %s\n", line);
+}
+
+uint64_t monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+void vm_free(void *memory)
+{
+    if (memory)
+        (*jvmti)->Deallocate(jvmti, memory);
+}
+
+const char *vm_text(struct arena *arena, char *text)
+{
+    const char *copy = text ? crw_readable(arena, crw_text(text)) : NULL;
+    vm_free(text);
+    return copy ? copy : "";
+}
+
+const char *vm_property(struct arena *arena, const char *name)
+{
+    char *value = NULL;
+    (*jvmti)->GetSystemProperty(jvmti, name, &value);
+    return vm_text(arena, value);
+}
+
+bool vm_failed(JNIEnv *env)
+{
+    bool failed = (*env)->ExceptionCheck(env);
+    if (failed)
+        (*env)->ExceptionClear(env);
+    return failed;
+}
+
+char *vm_class_name(struct arena *arena, jclass klass)
+{
+    char *signature = NULL, *name = NULL;
+    (*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL);
+    if (signature && signature[0] == 'L')
+        name = arena_copy(arena, signature + 1, strlen(signature) - 2);
+    vm_free(signature);
+    return name;
+}
