@@ -1,0 +1,51 @@
+bin_PROGRAMS += bprof
+bprof_SOURCES = \
+	cli/annotate.c \
+	cli/cli.c \
+	cli/cli.h \
+	cli/disassemble.c \
+	cli/disassemble.h \
+	cli/inject.c \
+	cli/inject.h \
+	cli/input.c \
+	cli/input.h \
+	cli/main.c \
+	cli/names.c \
+	cli/names.h \
+	cli/notes.c \
+	cli/process.c \
+	cli/process.h \
+	cli/render_data.c \
+	cli/render_table.c \
+	cli/report.c \
+	cli/report.h \
+	cli/run.c \
+	cli/selection.c \
+	cli/selection.h \
+	cli/source.c \
+	cli/source.h \
+	cli/table.c \
+	cli/table.h \
+	cli/text.c \
+	cli/text.h \
+	cli/views/branches.c \
+	cli/views/groups.c \
+	cli/views/instructions.c \
+	cli/views/lines.c \
+	cli/views/methods.c \
+	cli/views/opcodes.c \
+	cli/views/pairs.c \
+	cli/views/skipped.c \
+	cli/views/summary.c \
+	cli/views/threads.c \
+	cli/views/view.h \
+	cli/views/views.def
+bprof_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
+bprof_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS) $(LIBZIP_CFLAGS)
+bprof_LDADD = hprof-format/libhprof.la crw/libcrw.la $(JANSSON_LIBS) $(LIBZIP_LIBS)
+
+pkglib_LTLIBRARIES = cli/relay.la
+cli_relay_la_SOURCES = cli/relay.c
+cli_relay_la_LDFLAGS = $(MODULE_LDFLAGS)
+
+dist_man_MANS += docs/bprof.1

@@ -60,7 +60,6 @@ static bool failed(const struct profile_merger *merger)
 
 /* Returns the index that is filed under `key`. If there is none, files `index` unless it is NONE,
  * and returns it. After a failure, returns NONE. */
-/* NOLINTNEXTLINE(readability-function-cognitive-complexity): uthash's macros */
 static uint32_t look_up(struct profile_merger *merger, struct key key, uint32_t index)
 {
     struct writer *bytes = &merger->key;

@@ -160,7 +160,6 @@ static void read_index(struct loader *loader, const struct field *field, char *r
 
 static void read_row(struct loader *loader, enum type_id type, char *row, uint32_t id);
 
-/* NOLINTBEGIN(misc-no-recursion): only as deep as the schema nests */
 static void read_table(struct loader *loader, const struct field *field, char *row, uint32_t id)
 {
     struct array ids = take_array(loader, id, BASIC_OBJECT);
@@ -197,7 +196,6 @@ static void read_row(struct loader *loader, enum type_id type, char *row, uint32
             read_column(loader, field, row, load_u4(value));
     }
 }
-/* NOLINTEND(misc-no-recursion) */
 
 static struct hprof_result read_dump(struct loader *loader, struct dump *dump)
 {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "hprof.h"
@@ -175,4 +176,25 @@ int hprof_writable(const char *path)
     }
     arena_release(&target.arena);
     return error;
+}
+
+char *hprof_expand(struct arena *arena, const char *pattern, long pid, unsigned sequence)
+{
+    enum { LONGEST_FIELD = 24 };
+    char *path = arena_alloc(arena, strlen(pattern) + 1, LONGEST_FIELD);
+    time_t now = time(NULL);
+    struct tm local = {0};
+    for (char *at = path; path && *pattern; pattern++) {
+        if (*pattern != '%' || !pattern[1] || !strchr("ptn%", pattern[1]))
+            *at++ = *pattern;
+        else if (*++pattern == 'p')
+            at += snprintf(at, LONGEST_FIELD, "%ld", pid);
+        else if (*pattern == 'n')
+            at += snprintf(at, LONGEST_FIELD, "%u", sequence);
+        else if (*pattern == '%')
+            *at++ = '%';
+        else if (localtime_r(&now, &local))
+            at += strftime(at, LONGEST_FIELD, "%Y%m%d-%H%M%S", &local);
+    }
+    return path;
 }

@@ -190,7 +190,6 @@ static uint32_t put_texts(struct heap *heap, const struct field *field, const ch
 
 static void put_row(struct heap *heap, enum type_id type, uint32_t id, const char *row);
 
-/* NOLINTBEGIN(misc-no-recursion): only as deep as the schema nests */
 static uint32_t put_table(struct heap *heap, const struct field *field, const char *rows,
                           uint32_t count)
 {
@@ -241,7 +240,6 @@ static void put_row(struct heap *heap, enum type_id type, uint32_t id, const cha
     if (at)
         memcpy(at, values, (size_t)(end - values));
 }
-/* NOLINTEND(misc-no-recursion) */
 
 static void put_root(struct heap *heap, enum heap_tag tag, uint32_t id)
 {

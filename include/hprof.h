@@ -19,6 +19,10 @@ int hprof_save(const struct profile *profile, const char *path, const struct hpr
 /* Returns 0 if hprof_save could write to `path` now, or an errno value. Changes nothing. */
 int hprof_writable(const char *path);
 
+/* The path that a `file=` pattern stands for now: %p is `pid`, %t the local time, %n `sequence` and
+ * %% a percent sign. NULL when memory is short. */
+char *hprof_expand(struct arena *arena, const char *pattern, long pid, unsigned sequence);
+
 enum hprof_status {
     HPROF_OK,
     HPROF_UNREADABLE,

@@ -1,0 +1,258 @@
+/* bprof annotate */
+#include <stdlib.h>
+#include <string.h>
+
+#include "disassemble.h"
+#include "input.h"
+#include "names.h"
+#include "source.h"
+#include "views/view.h"
+
+enum { CONTEXT_LINES = 3, TAB_WIDTH = 8, SHARE_WIDTH = 6 };
+
+struct page {
+    const struct method *method;
+    struct sources *sources; /* NULL to leave source out */
+    bool code;
+    int digits; /* the width of the margin */
+};
+
+static void print_help(void)
+{
+    (void)printf("Usage: bprof annotate METHOD [OPTION]... [FILE]...\n"
+                 "Shows source and bytecode with counts in the margin, hottest method first.\n"
+                 "METHOD is a pattern: fib, HashMap.put, 'Map.get(Object)', or a whole class.\n\n"
+                 "  --source DIR|JAR   where to look for source; the current folder by default\n"
+                 "  --show WHAT        source, code or both (the default)\n%s",
+                 query_help);
+}
+
+static const char *expand_tabs(const char *line)
+{
+    const char *done = "";
+    for (const char *tab; (tab = strchr(line, '\t')); line = tab + 1) {
+        done = FORMAT("%s%s", done, printable(FORMAT("%.*s", (int)(tab - line), line)));
+        done = FORMAT("%s%*s", done, TAB_WIDTH - text_width(done) % TAB_WIDTH, "");
+    }
+    return FORMAT("%s%s", done, printable(line));
+}
+
+static void print_source_line(const struct page *page, const struct source_file *file,
+                              uint32_t number, const struct line_count *counts)
+{
+    const char *text = expand_tabs(file->lines.items[number - 1]);
+    const char *count = counts ? FORMAT("%s", grouped_number(DIGITS, counts->count)) : "";
+    const char *share = "";
+    if (counts && counts->bytecodes)
+        share = FORMAT("%s", percent(DIGITS, share_of(counts->bytecodes, page->method->bytecodes)));
+    (void)printf("%*s  %*s  %5u%s%s\n", page->digits, count, SHARE_WIDTH, share, number,
+                 *text ? "  " : "", text);
+}
+
+/* Every line that has code, and the lines near them. A constructor's may lie far apart. */
+static void print_source_lines(const struct page *page, const struct source_file *file,
+                               const struct line_count *lines, size_t count)
+{
+    (void)printf("\n%*s  %*s  %5s  %s\n", page->digits, "count", SHARE_WIDTH, "share", "line",
+                 printable(file->origin));
+    uint32_t next = lines[0].line > 1 ? lines[0].line - 1 : 1;
+    for (size_t i = 0; i < count; i++) {
+        if (lines[i].line - next > 4 * CONTEXT_LINES) {
+            for (uint32_t end = next + CONTEXT_LINES; next < end; next++)
+                print_source_line(page, file, next, NULL);
+            (void)printf("%*s\n", page->digits + SHARE_WIDTH + 9, "...");
+            next = lines[i].line - CONTEXT_LINES;
+        }
+        for (; next <= lines[i].line; next++)
+            print_source_line(page, file, next, next == lines[i].line ? &lines[i] : NULL);
+    }
+}
+
+/* Returns why there is no source to show, or NULL after showing it. */
+static const char *print_source(const struct page *page)
+{
+    size_t count;
+    const struct line_count *lines = count_lines(page->method, &count);
+    const char *name = page->method->owner->source;
+    if (!lines[0].line) {
+        lines++;
+        count--;
+    }
+    if (!count || !*name)
+        return "the profile has no lines or no file name for this method";
+    const struct source_file *file = sources_find(page->sources, page->method);
+    if (!file)
+        return FORMAT("%s was not found; name its folder or jar with --source", name);
+
+    /* Kotlin numbers inlined code past the end of the file. */
+    size_t inside = count;
+    while (inside && lines[inside - 1].line > file->lines.count)
+        inside--;
+    if (!inside || (inside < count && wildcard_match("*.java", name)))
+        return FORMAT("%s has no line %u, so the class was built from another version",
+                      file->origin, lines[inside].line);
+    print_source_lines(page, file, lines, inside);
+    if (inside < count)
+        (void)printf("Left out: %s past the end of the file\n", quantity(count - inside, "line"));
+    return NULL;
+}
+
+static void print_code_line(const struct page *page, const char *count, uint32_t line,
+                            const char *bci, const char *text)
+{
+    (void)printf("%*s  %*s  %5s  %s\n", page->digits, count, SHARE_WIDTH,
+                 line ? plain_number(DIGITS, line) : "", bci, text);
+}
+
+/* Counts are kept by target, so cases that share one show its count only the first time. */
+static void print_cases(const struct page *page, const struct insn *insn)
+{
+    bool *shown = NEW(bool, page->method->data->code_size);
+    for (uint32_t i = 0; i <= (uint32_t)insn->value; i++) {
+        struct insn_case choice = {0, insn->target};
+        const char *label = "default";
+        if (i < (uint32_t)insn->value) {
+            choice = insn_switch_case(page->method->data->code, insn, i);
+            label = FORMAT("case %d", choice.key);
+        }
+        uint64_t taken = jumps_between(&page->method->counts, insn->bci, choice.target);
+        print_code_line(page, "", 0, "",
+                        FORMAT("  %s: %u  (%s%s)", label, choice.target,
+                               shown[choice.target] ? "with the above" : "taken ",
+                               shown[choice.target] ? "" : grouped_number(DIGITS, taken)));
+        shown[choice.target] = true;
+    }
+}
+
+/* What the margin cannot say of an instruction: where a branch went, and who caught what. */
+static const char *remarks(const struct method *method, const struct profile_walk *walk,
+                           uint32_t *next_jump)
+{
+    const struct counts *counts = &method->counts;
+    const struct insn *insn = &walk->insn;
+    uint64_t count = counts->insns[walk->index];
+    const char *text = "";
+    if (count &&
+        (opcodes[insn->opcode].flags & (OPCODE_BRANCHES | OPCODE_ENDS)) == OPCODE_BRANCHES) {
+        uint64_t taken = jumps_between(counts, insn->bci, insn->target);
+        text = FORMAT("  (taken %s, %s)", grouped_number(DIGITS, taken),
+                      percent(DIGITS, share_of(taken, count)));
+    }
+    for (; *next_jump < counts->jump_count && counts->jumps[*next_jump].from == insn->bci;
+         ++*next_jump) {
+        const struct jump_count *jump = &counts->jumps[*next_jump];
+        if (jump->thrown)
+            text =
+                FORMAT("%s  (threw %s to %u)", text, grouped_number(DIGITS, jump->count), jump->to);
+    }
+    return text;
+}
+
+static void print_code(const struct page *page)
+{
+    const struct method *method = page->method;
+    (void)printf("\n%*s  %*s  %5s  instruction\n", page->digits, "count", SHARE_WIDTH, "line",
+                 "bci");
+    uint32_t line = 0, next_jump = 0;
+    for (struct profile_walk walk = {.method = method->data}; profile_walk_next(&walk);) {
+        const char *text = disassemble(method, &walk.insn);
+        print_code_line(page, grouped_number(DIGITS, method->counts.insns[walk.index]),
+                        walk.line == line ? 0 : walk.line, plain_number(DIGITS, walk.insn.bci),
+                        FORMAT("%s%s", text, remarks(method, &walk, &next_jump)));
+        if (opcodes[walk.insn.opcode].operand == OPERAND_SWITCH)
+            print_cases(page, &walk.insn);
+        line = walk.line;
+    }
+}
+
+static void print_method(struct page *page, const struct method *method, uint64_t total)
+{
+    page->method = method;
+    page->digits = (int)strlen(grouped_number(DIGITS, method->bytecodes));
+    page->digits = page->digits < 5 ? 5 : page->digits;
+    (void)printf("%s\n%s in %s, %s of all\n", printable(method_label(method, true)),
+                 quantity(method->bytecodes, "bytecode"), quantity(method->counts.calls, "call"),
+                 percent(DIGITS, share_of(method->bytecodes, total)));
+    const char *trouble = page->sources ? print_source(page) : NULL;
+    if (trouble)
+        (void)printf("No source: %s\n", printable(trouble));
+    if (page->code)
+        print_code(page);
+}
+
+static _Noreturn void explain_absence(const struct profile *profile, const char *pattern)
+{
+    struct query query = {0};
+    patterns_add(&query.focus, pattern);
+    struct table skips = view_rows(&skipped_view, &(struct selection){profile, .query = &query});
+    if (skips.row_count)
+        die("%s was not counted: %s", skips.cells[0].text, skips.cells[1].text);
+    die("no method that ran matches '%s'; bprof report --view methods lists them", pattern);
+}
+
+static void annotate(struct page *page, const struct selection *all, const char *pattern)
+{
+    struct list patterns = {0};
+    patterns_add(&patterns, pattern);
+    struct selection chosen = {all->profile, all->query,
+                               .methods = NEW(struct method, all->method_count)};
+    for (size_t i = 0; i < all->method_count; i++) {
+        const struct method *method = &all->methods[i];
+        if (patterns_match(&patterns, method->owner->name, method->data->name,
+                           method->data->descriptor))
+            selection_add(&chosen, method);
+    }
+    if (!chosen.method_count)
+        explain_absence(all->profile, pattern);
+
+    const struct query *query = all->query;
+    struct table rows = view_rows(&methods_view, &chosen);
+    table_order(&rows, query->sort ? query->sort : methods_view.order,
+                query->has_top ? query->top : SIZE_MAX);
+    struct list notes = selection_notes(&chosen);
+    for (size_t i = 0; i < notes.count; i++)
+        (void)printf("%s\n", printable(notes.items[i]));
+    for (size_t i = 0; i < rows.row_count; i++) {
+        if (i || notes.count)
+            (void)putchar('\n');
+        print_method(page, table_row(&rows, i)->method, all->bytecodes);
+    }
+    free(rows.cells);
+}
+
+int annotate_main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"source", required_argument, NULL, 's'},
+        {"show", required_argument, NULL, 'w'},
+        {"help", no_argument, NULL, 'h'},
+        QUERY_OPTIONS,
+        {0},
+    };
+    struct query query = {0};
+    struct list roots = {0};
+    const char *show = "both";
+    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == 'h') {
+            print_help();
+            return 0;
+        }
+        if (option == 's')
+            list_add(&roots, optarg);
+        else if (option == 'w')
+            show = optarg;
+        else
+            query_set(&query, option, optarg);
+    }
+    bool source = strcmp(show, "code") != 0, code = strcmp(show, "source") != 0;
+    if (source && code && strcmp(show, "both") != 0)
+        die("--show takes source, code or both, not '%s'", show);
+    if (optind == argc)
+        die("name a method, as in: bprof annotate HashMap.put");
+
+    const struct profile *profile = load_arguments(argc - optind - 1, argv + optind + 1);
+    struct selection all = select_methods(profile, &query);
+    struct page page = {.sources = source ? sources_open(&roots, profile->vm) : NULL, .code = code};
+    annotate(&page, &all, argv[optind]);
+    return 0;
+}

@@ -1,0 +1,124 @@
+#include "input.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "hprof.h"
+
+struct list list_folder(const char *folder, const char *pattern)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0)
+        die("%s: %s", folder, strerror(errno));
+    struct list paths = {0};
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        const char *path = strcmp(folder, ".") ? FORMAT("%s/%s", folder, name) : FORMAT("%s", name);
+        struct stat status;
+        if (!fnmatch(pattern, name, 0) && !stat(path, &status) && S_ISREG(status.st_mode))
+            list_add(&paths, path);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return paths;
+}
+
+/* A dump may have any name, but a hidden file may be one that is still being written. A *.hprof
+ * file that is unreadable or cut short is kept, so that it is reported and not passed over. */
+static struct list find_dumps(const char *folder)
+{
+    struct list files = list_folder(folder, "[!.]*"), dumps = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i];
+        struct hprof_result result = hprof_identify(path);
+        bool named = !fnmatch("*.hprof", path, 0);
+        if (named && (result.status == HPROF_FOREIGN || result.status == HPROF_TEXT))
+            say("leaving out %s: %s", path, result.message);
+        else if (named || result.status == HPROF_OK)
+            list_add(&dumps, path);
+    }
+    return dumps;
+}
+
+static const char *newest_dump(void)
+{
+    struct list dumps = find_dumps(".");
+    const char *newest = NULL;
+    struct timespec latest = {0};
+    for (size_t i = 0; i < dumps.count; i++) {
+        struct stat status;
+        if (stat(dumps.items[i], &status))
+            continue;
+        struct timespec time = status.st_mtim;
+        if (time.tv_sec != latest.tv_sec ? time.tv_sec > latest.tv_sec
+                                         : time.tv_nsec >= latest.tv_nsec) {
+            newest = dumps.items[i];
+            latest = time;
+        }
+    }
+    if (!newest)
+        die("no dump in this folder; name one, or make one with: bprof run -- java ...");
+    say("reading %s", newest);
+    return newest;
+}
+
+static bool load(const char *path, struct profile *out)
+{
+    struct hprof_result result = hprof_load(path, out);
+    if (result.status != HPROF_OK)
+        say("%s: %s", path, result.message);
+    return result.status == HPROF_OK;
+}
+
+static bool merge(struct profile_merger *merger, const char *path)
+{
+    struct profile part;
+    if (!load(path, &part))
+        return false;
+    int error = profile_merge_add(merger, &part);
+    arena_release(&part.arena);
+    if (error)
+        say("cannot merge %s: %s", path, strerror(error));
+    return !error;
+}
+
+const struct profile *load_dumps(const struct list *paths)
+{
+    struct profile *profile = NEW(struct profile, 1);
+    if (paths->count == 1)
+        return load(paths->items[0], profile) ? profile : NULL;
+    struct profile_merger *merger = must(profile_merge_begin(profile));
+    bool whole = true;
+    for (size_t i = 0; whole && i < paths->count; i++)
+        whole = merge(merger, paths->items[i]);
+    profile_merge_end(merger);
+    return whole ? profile : NULL;
+}
+
+const struct profile *load_arguments(int count, char **arguments)
+{
+    struct list paths = {0};
+    if (!count)
+        list_add(&paths, newest_dump());
+    for (int i = 0; i < count; i++) {
+        struct stat status;
+        if (stat(arguments[i], &status) || !S_ISDIR(status.st_mode)) {
+            list_add(&paths, arguments[i]);
+            continue;
+        }
+        struct list dumps = find_dumps(arguments[i]);
+        if (!dumps.count)
+            die("%s: no dump in this folder", arguments[i]);
+        for (size_t j = 0; j < dumps.count; j++)
+            list_add(&paths, dumps.items[j]);
+    }
+    const struct profile *profile = load_dumps(&paths);
+    if (!profile)
+        give_up();
+    return profile;
+}

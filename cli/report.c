@@ -1,0 +1,121 @@
+/* bprof report */
+#include "report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input.h"
+#include "views/view.h"
+
+enum { TABLE_ROWS = 20 };
+
+static const struct view *const views[] = {
+#define VIEW(name) &name##_view,
+#include "views/views.def"
+#undef VIEW
+};
+
+static const struct format {
+    const char *name;
+    void (*render)(FILE *out, const struct report *report);
+    bool for_people;
+} formats[] = {
+    {"table", render_table, true}, {"tsv", render_tsv, false}, {"json", render_json, false}};
+
+static void print_help(void)
+{
+    (void)printf("Usage: bprof report [OPTION]... [FILE]...\n"
+                 "Shows a dump: FILE, all the dumps in a folder, or the newest one here.\n\n"
+                 "  --view VIEW        one of those below\n"
+                 "  --format FORMAT    table (the top %d rows), or tsv or json (every row)\n%s\n",
+                 TABLE_ROWS, query_help);
+    for (size_t i = 0; i < LENGTH(views); i++)
+        (void)printf("  %-14s %s\n", views[i]->name, views[i]->purpose);
+}
+
+static const struct view *find_view(const char *name)
+{
+    const char *names = "";
+    for (size_t i = 0; i < LENGTH(views); i++) {
+        if (!strcmp(views[i]->name, name))
+            return views[i];
+        names = FORMAT("%s %s", names, views[i]->name);
+    }
+    die("no view '%s'; choose from:%s", name, names);
+}
+
+static const struct format *find_format(const char *name)
+{
+    for (size_t i = 0; i < LENGTH(formats); i++)
+        if (!strcmp(formats[i].name, name))
+            return &formats[i];
+    die("no format '%s'; choose from: table tsv json", name);
+}
+
+struct request {
+    const struct view *view;
+    const struct format *format;
+    struct query query;
+    const char *file;
+};
+
+static void arrange(struct table *table, const struct request *request)
+{
+    const struct query *query = &request->query;
+    unsigned flags = request->view->flags;
+    size_t top = query->has_top ? query->top : request->format->for_people ? TABLE_ROWS : SIZE_MAX;
+    if (flags & VIEW_SECTIONS)
+        top = SIZE_MAX;
+    if (query->sort || top != SIZE_MAX || !(flags & (VIEW_SECTIONS | VIEW_LISTING)) ||
+        (flags & VIEW_LISTING && request->format->for_people))
+        table_order(table, query->sort ? query->sort : request->view->order, top);
+}
+
+static void show(FILE *out, const struct profile *profile, const struct request *request)
+{
+    const struct view *view = request->view;
+    struct query for_methods = request->query;
+    if (view->flags & VIEW_TOTALS)
+        for_methods.threads = (struct list){0};
+    struct selection selection = select_methods(profile, &for_methods), filtered = selection;
+    filtered.query = &request->query;
+
+    struct report report = {view->name, request->file, &selection, selection_notes(&selection),
+                            view_rows(view, &filtered)};
+    arrange(&report.table, request);
+    (request->format->for_people && view->print ? view->print : request->format->render)(out,
+                                                                                         &report);
+    free(report.table.cells);
+}
+
+void report_summary(FILE *out, const struct profile *profile, const char *file)
+{
+    show(out, profile, &(struct request){&summary_view, formats, .file = file});
+}
+
+int report_main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"view", required_argument, NULL, 'v'},
+        {"format", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
+        QUERY_OPTIONS,
+        {0},
+    };
+    struct request request = {&summary_view, .format = formats};
+    for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == 'h') {
+            print_help();
+            return 0;
+        }
+        if (option == 'v')
+            request.view = find_view(optarg);
+        else if (option == 'f')
+            request.format = find_format(optarg);
+        else
+            query_set(&request.query, option, optarg);
+    }
+    request.file = argc - optind == 1 ? argv[optind] : NULL;
+    show(stdout, load_arguments(argc - optind, argv + optind), &request);
+    return 0;
+}

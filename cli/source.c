@@ -1,0 +1,237 @@
+#include "source.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ftw.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zip.h>
+
+#include "names.h"
+#include "text.h"
+
+enum { LARGEST_SOURCE = 64 << 20, MOST_ENTRIES_BY_DEFAULT = 200000, OPEN_FOLDERS = 16 };
+
+struct root {
+    const char *path;
+    zip_t *archive;    /* NULL for a folder */
+    size_t most;       /* entries of a folder to look at */
+    struct list files; /* listed on first use, shortest path first */
+    bool listed;
+};
+
+struct sources {
+    struct root *roots;
+    size_t count;
+    const char *vm;
+    bool looked_for_jdk;
+    const struct profile_class *last_class;
+    const struct source_file *last_file;
+};
+
+static void add_root(struct sources *sources, const char *path, size_t most)
+{
+    struct root *root = &sources->roots[sources->count++];
+    *root = (struct root){.path = path, .most = most};
+    struct stat status;
+    if (stat(path, &status))
+        die("--source %s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return;
+    int code;
+    root->archive = zip_open(path, ZIP_RDONLY, &code);
+    if (!root->archive) {
+        zip_error_t error;
+        zip_error_init_with_code(&error, code);
+        die("--source %s: not a folder or a readable jar: %s", path, zip_error_strerror(&error));
+    }
+}
+
+struct sources *sources_open(const struct list *roots, const char *vm)
+{
+    struct sources *sources = NEW(struct sources, 1);
+    *sources = (struct sources){.roots = NEW(struct root, roots->count + 2), .vm = vm};
+    for (size_t i = 0; i < roots->count; i++)
+        add_root(sources, roots->items[i], SIZE_MAX);
+    if (!roots->count)
+        add_root(sources, ".", MOST_ENTRIES_BY_DEFAULT);
+    return sources;
+}
+
+/* libzip reads plain files too, which leaves one way to read either kind. NULL on failure. */
+static char *read_text(zip_t *archive, const char *path, size_t *size)
+{
+    zip_source_t *file = archive ? NULL : zip_source_file_create(path, 0, -1, NULL);
+    zip_file_t *entry = archive ? zip_fopen(archive, path, 0) : NULL;
+    zip_stat_t status = {0};
+    bool open = entry ? !zip_stat(archive, path, 0, &status)
+                      : file && !zip_source_stat(file, &status) && !zip_source_open(file);
+    char *text = NULL;
+    if (open && status.size <= LARGEST_SOURCE) {
+        *size = (size_t)status.size;
+        text = NEW(char, *size + 1);
+        /* Asking for one byte more makes libzip reach the end, where it checks the CRC. */
+        zip_int64_t got =
+            entry ? zip_fread(entry, text, *size + 1) : zip_source_read(file, text, *size);
+        text = got == (zip_int64_t)*size && !text[*size] ? text : NULL;
+    }
+    if (entry)
+        zip_fclose(entry);
+    zip_source_free(file);
+    return text;
+}
+
+/* Another version's source would put counts on the wrong lines. */
+static bool is_version(const char *home, const char *vm)
+{
+    static const char key[] = "JAVA_VERSION=\"";
+    size_t size;
+    const char *release = read_text(NULL, FORMAT("%s/release", home), &size);
+    const char *version = release ? strstr(release, key) : NULL;
+    if (!version)
+        return false;
+    version += sizeof key - 1;
+    /* The VM of 1.8.0_472 calls itself 25.472. */
+    const char *old = strncmp(version, "1.8.0_", 6) ? NULL : version + 6;
+    const char *word = FORMAT(" %s%.*s", old ? "25." : "", (int)strcspn(old ? old : version, "\""),
+                              old ? old : version);
+    const char *found = strstr(vm, word);
+    return found && strchr("+- ", found[strlen(word)]);
+}
+
+static void add_jdk(struct sources *sources)
+{
+    struct list homes = {0};
+    const char *java_home = getenv("JAVA_HOME");
+    if (java_home)
+        list_add(&homes, java_home);
+    glob_t found = {0};
+    (void)glob("/usr/lib/jvm/*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        list_add(&homes, FORMAT("%s", found.gl_pathv[i]));
+    globfree(&found);
+
+    sources->looked_for_jdk = true;
+    for (size_t i = 0; i < 2 * homes.count; i++) {
+        const char *path = FORMAT("%s/%ssrc.zip", homes.items[i / 2], i % 2 ? "" : "lib/");
+        zip_t *archive =
+            is_version(homes.items[i / 2], sources->vm) ? zip_open(path, ZIP_RDONLY, NULL) : NULL;
+        if (archive) {
+            sources->roots[sources->count++] = (struct root){path, .archive = archive};
+            return;
+        }
+    }
+}
+
+static struct root *listing; /* nftw passes no context */
+
+static int visit(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    if (!listing->most--)
+        return FTW_STOP;
+    if (kind == FTW_D && place->level && path[place->base] == '.')
+        return FTW_SKIP_SUBTREE;
+    if (kind == FTW_F && S_ISREG(status->st_mode))
+        list_add(&listing->files, FORMAT("%s", strncmp(path, "./", 2) ? path : path + 2));
+    return FTW_CONTINUE;
+}
+
+static int by_length(const void *left, const void *right)
+{
+    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+    size_t a_size = strlen(a), b_size = strlen(b);
+    return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a, b);
+}
+
+static void list_root(struct root *root)
+{
+    root->listed = true;
+    listing = root;
+    if (!root->archive)
+        (void)nftw(root->path, visit, OPEN_FOLDERS, FTW_ACTIONRETVAL);
+    for (zip_int64_t i = 0; root->archive && i < zip_get_num_entries(root->archive, 0); i++) {
+        const char *name = zip_get_name(root->archive, (zip_uint64_t)i, 0);
+        if (name)
+            list_add(&root->files, name);
+    }
+    if (root->files.count)
+        qsort((void *)root->files.items, root->files.count, sizeof(char *), by_length);
+}
+
+/* Lines end in LF, CR or both (JLS 3.4). */
+static struct list split_lines(char *text)
+{
+    struct list lines = {0};
+    if (!strncmp(text, "\xEF\xBB\xBF", 3))
+        text += 3;
+    while (*text) {
+        char *end = text + strcspn(text, "\r\n");
+        list_add(&lines, text);
+        text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+    }
+    return lines;
+}
+
+/* The package that a Java, Kotlin, Scala or Groovy file declares, or empty. */
+static const char *declared_package(const struct list *lines)
+{
+    bool in_comment = false;
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i] + strspn(lines->items[i], " \t");
+        if (!in_comment && !strncmp(line, "package", 7) && isblank((unsigned char)line[7])) {
+            line += 7 + strspn(line + 7, " \t");
+            return FORMAT("%.*s", (int)strcspn(line, "; \t{/"), line);
+        }
+        in_comment = (in_comment || !strncmp(line, "/*", 2)) && !strstr(line, "*/");
+    }
+    return "";
+}
+
+/* A file of the right name is the class's if it declares the class's package, or lies
+ * in that package's folder. */
+static const struct source_file *try_file(const struct root *root, const char *path,
+                                          const char *package)
+{
+    struct source_file *file = NEW(struct source_file, 1);
+    file->origin = root->archive ? FORMAT("%s!%s", root->path, path) : path;
+    size_t size;
+    char *text = read_text(root->archive, path, &size);
+    if (!text || strlen(text) != size) {
+        say("%s: %s", file->origin, text ? "not UTF-8 text" : "unreadable, or larger than 64 MB");
+        return NULL;
+    }
+    file->lines = split_lines(text);
+    const char *declared = declared_package(&file->lines);
+    const char *ending = FORMAT("*/%s/%s", text_replace(package, '.', "/"), base_name(path));
+    bool placed = *package && wildcard_match(ending, FORMAT("/%s", path));
+    return placed || !strcmp(declared, package) ? file : NULL;
+}
+
+/* Without debug data a class has no lines either, so its file name need not be guessed. */
+static const struct source_file *search(struct root *root, const struct method *method)
+{
+    const char *name = base_name(method->owner->source);
+    if (!root->listed)
+        list_root(root);
+    const struct source_file *file = NULL;
+    for (size_t i = 0; *name && !file && i < root->files.count; i++)
+        if (!strcmp(base_name(root->files.items[i]), name))
+            file = try_file(root, root->files.items[i], method->package);
+    return file;
+}
+
+const struct source_file *sources_find(struct sources *sources, const struct method *method)
+{
+    if (sources->last_class == method->owner)
+        return sources->last_file;
+    const struct source_file *file = NULL;
+    for (size_t i = 0; !file && i < sources->count; i++) {
+        file = search(&sources->roots[i], method);
+        if (!file && i + 1 == sources->count && !sources->looked_for_jdk)
+            add_jdk(sources);
+    }
+    sources->last_class = method->owner;
+    return sources->last_file = file;
+}

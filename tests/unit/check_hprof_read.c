@@ -1,0 +1,273 @@
+/* Reading dumps: whole ones, damaged ones and those of other versions. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "../../hprof-format/schema.h"
+#include "bytes.h"
+#include "hprof_support.h"
+
+static struct profile loaded;
+
+/* Parses a copy of exactly that size, so that a sanitizer sees any read past its end. */
+static struct hprof_result parse(struct file file)
+{
+    arena_release(&loaded.arena);
+    uint8_t *copy = malloc(file.size + !file.size);
+    struct hprof_result result =
+        hprof_parse(memcpy(copy, file.bytes, file.size), file.size, &loaded);
+    free(copy);
+    return result;
+}
+
+/* Makes the checksum fit again, so that a change reaches the code behind it. */
+static void reseal(struct file file)
+{
+    size_t end = file.size - RECORD_HEADER_SIZE - CHECKSUM_SIZE;
+    uint64_t sum = hprof_checksum(0, file.bytes, FILE_HEADER_SIZE);
+    for (size_t at = FILE_HEADER_SIZE, size; at + RECORD_HEADER_SIZE < end; at += size) {
+        uint32_t body = load_u4(file.bytes + at + RECORD_HEADER_SIZE - 4);
+        size = body < end - at - RECORD_HEADER_SIZE ? RECORD_HEADER_SIZE + body : end - at;
+        sum = hprof_checksum(sum, file.bytes + at, size);
+    }
+    store_be(file.bytes + end, sum, CHECKSUM_SIZE);
+}
+
+static uint8_t *find(struct file file, const void *bytes, size_t size)
+{
+    uint8_t *at = memmem(file.bytes, file.size, bytes, size);
+    ck_assert_ptr_nonnull(at);
+    return at;
+}
+
+static uint32_t next_random(uint32_t *state)
+{
+    *state = *state * 1664525 + 1013904223;
+    return *state >> 8;
+}
+
+START_TEST(round_trip)
+{
+    struct file first = dump_of(&fixture);
+    ck_assert_int_eq(hprof_load("dump", &loaded).status, HPROF_OK);
+    struct file second = dump_of(&loaded);
+    ck_assert_uint_eq(first.size, second.size);
+    ck_assert_mem_eq(first.bytes, second.bytes, first.size);
+
+    ck_assert_str_eq(loaded.vm, "Test VM 1.0");
+    ck_assert_str_eq(loaded.command, "demo.Calc 5");
+    ck_assert_str_eq(loaded.options, "thread=y");
+    ck_assert(loaded.started_ms == 1000000000000 && loaded.elapsed_ns == 2500000000);
+    ck_assert(loaded.runs == 1 && loaded.per_thread);
+    ck_assert_str_eq(profile_find_constant(&loaded.classes[0], 7), "\"caf\xC3\xA9\"");
+    const struct profile_method *sum = &loaded.methods[FIXTURE_SUM], *pick = sum + FIXTURE_PICK;
+    ck_assert_uint_eq(sum->counts.insns[2], FIXTURE_LOOPS + 2);
+    ck_assert(sum->access == 9 && sum->lines[3].bci == 12 && sum->lines[3].line == 6);
+    ck_assert(pick->flags == PROFILE_INEXACT && pick->bound == 1 && pick->counts.calls == 10);
+    ck_assert(pick->counts.jumps[1].thrown && pick->counts.jumps[1].count == 4);
+    ck_assert_str_eq(loaded.classes[loaded.methods[FIXTURE_MAX].class_index].source, "Math.java");
+    ck_assert_str_eq(loaded.threads[1].name, fixture.threads[1].name);
+    ck_assert(loaded.threads[1].members == 3 && loaded.threads[1].bytecodes == 78);
+    ck_assert_uint_eq(loaded.threads[0].shares[1].method_index, FIXTURE_MAX);
+    ck_assert_str_eq(loaded.skips[1].reason, "method too large");
+}
+END_TEST
+
+START_TEST(empty_profile)
+{
+    ck_assert_int_eq(
+        parse(dump_of(&(struct profile){.vm = "", .command = "", .options = ""})).status, HPROF_OK);
+    ck_assert_str_eq(loaded.vm, "");
+    ck_assert_uint_eq(loaded.method_count + loaded.class_count + loaded.thread_count, 0);
+}
+END_TEST
+
+START_TEST(many_segments)
+{
+    enum { METHODS = 40000 };
+    struct profile_method *methods = ARENA_NEW(&fixture.arena, struct profile_method, METHODS);
+    for (uint32_t i = 0; i < METHODS; i++) {
+        methods[i] = fixture.methods[i % 3];
+        methods[i].counts.calls = i;
+    }
+    fixture.methods = methods;
+    fixture.method_count = METHODS;
+    ck_assert_int_eq(parse(dump_of(&fixture)).status, HPROF_OK);
+    ck_assert_uint_eq(loaded.methods[METHODS - 1].counts.calls, METHODS - 1);
+}
+END_TEST
+
+START_TEST(bad_utf8_is_replaced)
+{
+    fixture.command = "a\xFF\xC0\x80\xE2\x82";
+    ck_assert_int_eq(parse(dump_of(&fixture)).status, HPROF_OK);
+    ck_assert_str_eq(loaded.command, u8"a\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD");
+}
+END_TEST
+
+START_TEST(every_truncation)
+{
+    struct file file = dump_of(&fixture);
+    while (file.size--) {
+        ck_assert_int_eq(parse(file).status, HPROF_TRUNCATED);
+        ck_assert_ptr_null(loaded.methods);
+    }
+}
+END_TEST
+
+START_TEST(every_flipped_bit)
+{
+    struct file file = dump_of(&fixture);
+    for (size_t bit = 0; bit < 8 * file.size; bit++) {
+        file.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        if (parse(file).status == HPROF_OK)
+            ck_abort_msg("bit %zu went unnoticed", bit);
+        file.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    file.size++;
+    ck_assert_int_eq(parse(file).status, HPROF_DAMAGED);
+}
+END_TEST
+
+/* Whatever still loads must be safe to merge and to save. */
+START_TEST(seeded_corruption_behind_the_checksum)
+{
+    struct file whole = dump_of(&fixture);
+    struct file file = {arena_copy(&fixture.arena, whole.bytes, whole.size), whole.size};
+    uint32_t state = (uint32_t)_i, refused = 0, accepted = 0;
+    for (int round = 0; round < 5000; round++) {
+        memcpy(file.bytes, whole.bytes, whole.size);
+        for (uint32_t changes = 1 + next_random(&state) % 3; changes; changes--) {
+            uint8_t *byte = &file.bytes[next_random(&state) % file.size];
+            *byte = (uint8_t)(round % 2 ? next_random(&state) : *byte + 1U);
+        }
+        reseal(file);
+        if (parse(file).status != HPROF_OK) {
+            refused++;
+            continue;
+        }
+        struct profile merged = {0};
+        struct profile_merger *merger = profile_merge_begin(&merged);
+        accepted +=
+            !profile_merge_add(merger, &loaded) && !hprof_save(&loaded, "/dev/null", &binary);
+        profile_merge_end(merger);
+        arena_release(&merged.arena);
+    }
+    ck_assert(refused > 500 && accepted > 500);
+}
+END_TEST
+
+/* Breaks one promise of profile.h, and returns a word of the message that it deserves. */
+static const char *break_promise(int which)
+{
+    struct profile_method *sum = &fixture.methods[FIXTURE_SUM];
+    struct profile_share *share = fixture.threads[0].shares;
+    /* clang-format off */
+    switch (which) {
+    case 0: ((uint8_t *)sum->code)[0] = 0xFE; return "does not decode";
+    case 1: sum->code_size = 4; return "does not decode";
+    case 2: sum->code_size = 0; return "impossible size";
+    case 3: sum->counts.insn_count--; return "do not match";
+    case 4: sum->counts.jumps[0].to = 4; return "jump does not join";
+    case 5: sum->counts.jumps[1].from = 70000; return "jump does not join";
+    case 6: sum->counts.jumps[1].from = 2; return "jumps are out of order";
+    case 7: sum->counts.insns[0] = UINT64_MAX; return "64 bits";
+    case 8: sum->class_index = 2; return "leads nowhere";
+    case 9: sum->lines[0].bci = 9; return "lines are out of order";
+    case 10: fixture.classes[0].constants[1].index = 2; return "constants are out of order";
+    case 11: share->counts.insn_count--; return "thread's counts";
+    case 12: share->counts.jumps[0].from = 5; return "jump does not join";
+    default: share[1] = share[0]; return "thread's methods";
+    }
+    /* clang-format on */
+}
+
+START_TEST(broken_promise)
+{
+    const char *expected = break_promise(_i);
+    struct hprof_result result = parse(dump_of(&fixture));
+    ck_assert_int_eq(result.status, HPROF_DAMAGED);
+    ck_assert_msg(strstr(result.message, expected), "%s", result.message);
+}
+END_TEST
+
+START_TEST(newer_version)
+{
+    struct file file = dump_of(&fixture);
+    uint8_t started[8];
+    store_be(started, fixture.started_ms, sizeof started);
+    /* Before the root's start time lie the version, the instruction set and three strings. */
+    struct file heap = {file.bytes + FILE_HEADER_SIZE, file.size - FILE_HEADER_SIZE};
+    store_be(find(heap, started, sizeof started) - 5 * 4, FORMAT_VERSION + 1, 4);
+    reseal(file);
+    ck_assert_int_eq(parse(file).status, HPROF_NEWER);
+}
+END_TEST
+
+START_TEST(fields_go_by_name)
+{
+    struct file file = dump_of(&fixture);
+    uint8_t *flags = find(file, "flags", 5), *access = find(file, "access", 6);
+    /* Swapping the ids of two names swaps their fields. A new name makes a field unknown. */
+    uint32_t id = load_u4(flags - ID_SIZE);
+    store_be(flags - ID_SIZE, load_u4(access - ID_SIZE), ID_SIZE);
+    store_be(access - ID_SIZE, id, ID_SIZE);
+    *find(file, "bound", 5) = 'r';
+    reseal(file);
+    ck_assert_int_eq(parse(file).status, HPROF_OK);
+    const struct profile_method *pick = &loaded.methods[FIXTURE_PICK];
+    ck_assert(pick->flags == 8 && pick->access == PROFILE_INEXACT);
+    ck_assert(pick->bound == 0 && pick->counts.calls == 10);
+}
+END_TEST
+
+START_TEST(other_files)
+{
+    ck_assert_int_eq(hprof_load("missing", &loaded).status, HPROF_UNREADABLE);
+    ck_assert_int_eq(hprof_load(".", &loaded).status, HPROF_UNREADABLE);
+    ck_assert_int_eq(hprof_load("/dev/zero", &loaded).status, HPROF_FOREIGN);
+    ck_assert_int_eq(hprof_save(&fixture, "text", &(struct hprof_style){.text = true}), 0);
+    ck_assert_int_eq(hprof_load("text", &loaded).status, HPROF_TEXT);
+    struct file file = dump_of(&fixture);
+    ck_assert_int_eq(hprof_identify("dump").status, HPROF_OK);
+    *find(file, HPROF_SIGNATURE, 5) = 'h';
+    ck_assert_int_eq(parse(file).status, HPROF_FOREIGN);
+}
+END_TEST
+
+START_TEST(short_of_memory)
+{
+    dump_of(&fixture);
+    for (int n = 0;; n++) {
+        fail_allocation_after(n);
+        enum hprof_status status = hprof_load("dump", &loaded).status;
+        bool failed = allocation_failed();
+        ck_assert_int_eq(status, failed ? HPROF_NO_MEMORY : HPROF_OK);
+        if (!failed) {
+            ck_assert_int_gt(n, 30);
+            break;
+        }
+        ck_assert_ptr_null(loaded.arena.chunks);
+    }
+}
+END_TEST
+
+static void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, round_trip);
+    tcase_add_test(tests, empty_profile);
+    tcase_add_test(tests, many_segments);
+    tcase_add_test(tests, bad_utf8_is_replaced);
+    tcase_add_test(tests, every_truncation);
+    tcase_add_test(tests, every_flipped_bit);
+    tcase_add_loop_test(tests, seeded_corruption_behind_the_checksum, 0, 2);
+    tcase_add_loop_test(tests, broken_promise, 0, 14);
+    tcase_add_test(tests, newer_version);
+    tcase_add_test(tests, fields_go_by_name);
+    tcase_add_test(tests, other_files);
+    tcase_add_test(tests, short_of_memory);
+}
+
+int main(void)
+{
+    return run_suite("hprof read", add_tests);
+}

@@ -1,0 +1,11 @@
+/* A small profile with one of everything, and counts worked out on paper. */
+#ifndef BPROF_HPROF_FIXTURE_H
+#define BPROF_HPROF_FIXTURE_H
+#include "profile.h"
+
+#define FIXTURE_LOOPS UINT64_C(5000000000)
+enum { FIXTURE_SUM, FIXTURE_PICK, FIXTURE_MAX };
+
+/* Each call makes a copy of its own, which the caller may change, and releases. */
+struct profile fixture_profile(void);
+#endif

@@ -1,0 +1,29 @@
+/* What the suites for hprof-format share. */
+#ifndef BPROF_HPROF_SUPPORT_H
+#define BPROF_HPROF_SUPPORT_H
+#include <check.h>
+
+#include "hprof.h"
+#include "hprof_fixture.h"
+
+/* Made anew for each test, which runs in an empty folder of its own. */
+extern struct profile fixture;
+extern const struct hprof_style binary;
+
+struct file {
+    uint8_t *bytes; /* followed by a NUL; lasts as long as `fixture` */
+    size_t size;
+};
+struct file read_whole(const char *path);
+void write_whole(const char *path, const char *text);
+struct file dump_of(const struct profile *profile);
+/* The entries of the current folder, hidden ones too. */
+int count_files(void);
+
+/* Lets `count` allocations succeed and makes the next one fail. */
+void fail_allocation_after(int count);
+/* Ends that, and returns whether it came to the failure. */
+bool allocation_failed(void);
+
+int run_suite(const char *name, void (*add_tests)(TCase *tests));
+#endif
