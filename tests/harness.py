@@ -212,7 +212,7 @@ class Dump:
 
     def marked(self, mark):
         """The methods that are marked "intrinsic" or "inexact"."""
-        return {row["method"] for row in self.rows("methods") if mark in row["note"]}
+        return {row["method"] for row in self.rows("methods") if mark in row["marks"]}
 
 
 class Case(unittest.TestCase):

@@ -18,6 +18,10 @@ class Limits(ExactCase):
         self.assert_exact_by_default(odd("MostLocals").given(1), vm, "-Xss8m",
                                      skipped=["MostLocals.widest(III)I"])
 
+    def test_a_constructor_that_no_handler_frame_fits_is_named_and_its_class_counted(self):
+        self.assert_exact_by_default(odd("MovedThis").given(1),
+                                     skipped=["MovedThis.<init>(II[I)V"])
+
     def test_a_full_constant_pool_costs_only_that_class(self):
         program = odd("FullPool").given(1)
         dump = self.profile_program(program)

@@ -3,7 +3,7 @@ import collections
 import os
 import re
 
-from harness import JDKS, MAIN, SAMPLES, VMS, VM_TESTS, ZERO, each, javac, jdk, run, samples
+from harness import JDKS, MAIN, SAMPLES, VMS, VM_TESTS, ZERO, each, javac, jdk
 from vm import catalogue
 from vm.catalogue import ecj, linkage, own, random_code, random_java, sample
 from vm.stepping import ExactCase, step
@@ -18,22 +18,13 @@ def seeds(vm):
 
 class Samples(ExactCase):
     def check_expectations(self, source, vm):
-        """`// expect N` is the count of the line's first instruction. javap finds that."""
-        listing = run(MAIN.tool("javap"), "-p", "-s", "-l", "-cp", samples(), source.stem).stdout
-        dump = self.profile_program(sample(source.stem), vm)
-        counts = {key[:2]: count for key, count in dump.instructions.items()}
-        actual = {}
-        for name, descriptor, table in re.findall(
-                r"([\w$]+)\(.*\n +descriptor: (.*)\n +(?:Code:\n +)?LineNumberTable:\n"
-                r"((?: +line .*\n)+)", listing):
-            method = f"{source.stem}.{'<init>' if name == source.stem else name}{descriptor}"
-            for line, bci in re.findall(r"line (\d+): (\d+)", table):
-                actual.setdefault(int(line), counts.get((method, int(bci)), 0))
+        dump = self.profile_program(sample(source.stem), vm, options=[f"include={source.stem}"])
+        actual = dump.totals("lines", lambda row: int(row["line"]))
         expected = {number: int(found[1])
                     for number, line in enumerate(source.read_text().splitlines(), 1)
                     if (found := re.search(r"// expect (\d+)", line))}
         self.assertTrue(expected)
-        self.assertEqual({line: actual.get(line) for line in expected}, expected)
+        self.assertEqual({line: actual[line] for line in expected}, expected)
 
     @each(*JDKS)
     def test_lines_run_as_often_as_their_comments_expect(self, vm):

@@ -115,21 +115,13 @@ class RunningThreads(ExitCase):
             self.assertIn("Busy.first(I)I", dump.marked("inexact"))
 
     @each(*VMS)
-    def test_dumps_on_request_even_as_the_vm_exits(self, vm):
-        with self.started(own("Busy", "wait"), vm, agent("file=%n.hprof", "verbose=y")) as process:
-            threading.Thread(target=process.stdout.read).start()
-            for _ in range(2):
-                process.send_signal(signal.SIGQUIT)
-                self.assertIn(".hprof", process.stderr.readline())
-            process.send_signal(signal.SIGQUIT)
+    def test_a_signal_and_an_exit_at_once_leave_one_dump(self, vm):
+        with self.started(own("Busy", "wait"), vm, agent("file=%n.hprof")) as process:
             process.stdin.close()
-            self.assertEqual(process.wait(), 5)
-        dumps = [Dump(self.tmp / name) for name in self.files()]
-        self.assertIn(len(dumps), (3, 4))
-        for dump in dumps:
-            self.check_busy(dump)
-        calls = [dump.calls["Busy.first(I)I"] for dump in dumps]
-        self.assertEqual(calls, sorted(calls))
+            process.terminate()
+            self.assertIn(process.wait(), (5, 128 + signal.SIGTERM))
+        [name] = self.files()
+        self.check_busy(Dump(self.tmp / name))
 
 
 class Writing(ExitCase):

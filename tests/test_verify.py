@@ -45,8 +45,10 @@ class LinkingCase(Case):
     def assert_no_worse(self, failures, total, vm, *flags, path=()):
         """Some classes never link, for want of an optional dependency."""
         before = self.failures(vm, list(failures), *flags, path=path)
-        self.assertEqual({name: fate[:400] for name, fate in failures.items()
-                          if name not in before or "VerifyError" in fate != before[name]}, {})
+        worse = [f"{name}: {fate[:400]}" for name, fate in failures.items()
+                 if name not in before or ("VerifyError" in fate and fate != before[name])]
+        if worse:
+            self.fail("\n".join([f"{len(worse)} of {total} classes no longer link", *worse[:8]]))
         self.assertLess(len(failures), total / 20)
 
 
@@ -87,10 +89,10 @@ class Jdk(LinkingCase):
             failures = self.failures(vm, names, *self.flags(vm, rewritten))
             self.assert_no_worse(failures, len(names), vm, *self.flags(vm, original))
 
-        canary = rewritten / "java.base" / "java" / "util" / "BitSet.class"
+        canary = rewritten / "java.base" / "java" / "util" / "Timer.class"
         canary.write_bytes(break_probe(canary.read_bytes()))
-        failures = self.failures(vm, ["java.util.BitSet"], *self.flags(vm, rewritten))
-        self.assertIn("VerifyError", failures["java.util.BitSet"])
+        failures = self.failures(vm, ["java.util.Timer"], *self.flags(vm, rewritten))
+        self.assertIn("VerifyError", failures["java.util.Timer"])
 
     @each(*JDKS)
     def test_every_class_passes_the_verifier(self, vm):

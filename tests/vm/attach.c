@@ -27,6 +27,8 @@ static void *attach_repeatedly(void *argument)
     return NULL;
 }
 
+JNIEXPORT void JNICALL Java_Attach_fromEightThreads(JNIEnv *jni, jclass class, jint times);
+
 JNIEXPORT void JNICALL Java_Attach_fromEightThreads(JNIEnv *jni, jclass class, jint times)
 {
     struct job job = {.class = (*jni)->NewGlobalRef(jni, class), .times = times};

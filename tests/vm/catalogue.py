@@ -146,4 +146,4 @@ def clojure():
         *MAIN.java, f"-Dclojure.compile.path={folder}", "-cp",
         classpath(*jars, VM_TESTS / "languages", folder), "clojure.lang.Compile", "in-clojure"))
     return Program((classes, *jars), ("clojure.main", "-m", "in-clojure"),
-                   ("in_clojure*", "clojure.set*"))
+                   ("in_clojure*", "clojure.data*", "clojure.set*", "clojure.zip*"))

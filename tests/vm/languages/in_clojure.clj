@@ -1,6 +1,8 @@
 ;; What Clojure's compiler makes of locks, loops, case, protocols and lazy sequences.
 (ns in-clojure
-  (:require [clojure.set :as set]))
+  (:require [clojure.data :as data]
+            [clojure.set :as set]
+            [clojure.zip :as zip]))
 
 (defprotocol Sized
   (size [this]))
@@ -26,8 +28,15 @@
 (defn classify [n]
   (case (int n) (0 1) :small 7 :lucky :other))
 
+(defn leaves [tree]
+  (->> (iterate zip/next (zip/vector-zip tree))
+       (take-while (complement zip/end?))
+       (remove zip/branch?)
+       (mapv zip/node)))
+
 (defn round []
   (+ (reduce + (for [n (range 10) :when (not= n 2)] (guarded n)))
+     (count (data/diff {:a (leaves [1 [2 [3]] 4]) :b #{1 2}} {:a [1 2 5] :b #{2}}))
      (count (set/union #{:none} (set (map classify (range 10)))))))
 
 (defn -main [rounds]

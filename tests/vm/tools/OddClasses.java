@@ -157,7 +157,11 @@ public final class OddClasses implements Opcodes {
             superCall(1);
             code.visitInsn(RETURN);
         });
-        member(0, "<init>", "(II[J)V", () -> {
+    }
+
+    private void movedThis() {
+        small();
+        member(0, "<init>", "(II[I)V", () -> {
             code.visitVarInsn(ALOAD, 0);
             code.visitVarInsn(ASTORE, 3);
             code.visitInsn(ACONST_NULL);
@@ -204,6 +208,7 @@ public final class OddClasses implements Opcodes {
     public static void main(String[] args) throws IOException {
         write(args, "FarJumps", OddClasses::farJumps);
         write(args, "Unconstructed", OddClasses::unconstructed);
+        write(args, "MovedThis", OddClasses::movedThis);
         write(args, "FullPool", OddClasses::fullPool);
         write(args, "LinkagePeer", OddClasses::linkagePeer);
         write(args, "LongestMethod", odd -> {
