@@ -25,12 +25,12 @@ include agent/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
 
-# Nothing links against the agent, so libtool's description of it is of no use.
+# Nothing links against these libraries, so libtool's descriptions of them are of no use.
 install-exec-hook:
-	rm -f "$(DESTDIR)$(libdir)/libbprof.la"
+	rm -f "$(DESTDIR)$(libdir)/libbprof.la" "$(DESTDIR)$(pkglibdir)/relay.la"
 
 uninstall-hook:
-	rm -f "$(DESTDIR)$(libdir)/libbprof.so"
+	rm -f "$(DESTDIR)$(libdir)/libbprof.so" "$(DESTDIR)$(pkglibdir)/relay.so"
 
 dist-hook:
 	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +

@@ -17,6 +17,7 @@ BPROF_JDK
 dnl For a library that a JVM loads: a plain libNAME.so with every symbol resolved.
 AC_SUBST([MODULE_LDFLAGS], ["-module -avoid-version -shared -Wl,-z,defs"])
 
+AC_CHECK_HEADER([uthash.h], [], [BPROF_MISSING([uthash.h], [uthash-dev])])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing (Debian package: pkg-config)])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [BPROF_MISSING([pkg-config], [pkg-config])])
