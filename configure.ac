@@ -14,9 +14,6 @@ LT_INIT([disable-static pic-only])
 BPROF_WARNINGS
 BPROF_JDK
 
-dnl For a library that a JVM loads: a plain libNAME.so with every symbol resolved.
-AC_SUBST([MODULE_LDFLAGS], ["-module -avoid-version -shared -Wl,-z,defs"])
-
 AC_CHECK_HEADER([uthash.h], [], [BPROF_MISSING([uthash.h], [uthash-dev])])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing (Debian package: pkg-config)])])
 PKG_PROG_PKG_CONFIG

@@ -5,11 +5,11 @@ if HAVE_CHECK
 endif
 
 HPROF_FIXTURE = tests/unit/hprof_fixture.c tests/unit/hprof_fixture.h
-HPROF_LIBRARIES = hprof-format/libhprof.la crw/libcrw.la
+HPROF_LIBS = hprof-format/libhprof.la crw/libcrw.la
 
 check_PROGRAMS += tests/data/write-fixture
 tests_data_write_fixture_SOURCES = tests/data/write-fixture.c $(HPROF_FIXTURE)
-tests_data_write_fixture_LDADD = $(HPROF_LIBRARIES)
+tests_data_write_fixture_LDADD = $(HPROF_LIBS)
 EXTRA_DIST += tests/viewers/OpenHeap.java
 
 if HAVE_CHECK
@@ -22,17 +22,17 @@ check_PROGRAMS += tests/unit/check_hprof_merge
 tests_unit_check_hprof_merge_SOURCES = tests/unit/check_hprof_merge.c $(HPROF_SUPPORT)
 tests_unit_check_hprof_merge_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_hprof_merge_LDFLAGS = $(HPROF_WRAP)
-tests_unit_check_hprof_merge_LDADD = $(HPROF_LIBRARIES) $(CHECK_LIBS)
+tests_unit_check_hprof_merge_LDADD = $(HPROF_LIBS) $(CHECK_LIBS)
 
 check_PROGRAMS += tests/unit/check_hprof_read
 tests_unit_check_hprof_read_SOURCES = tests/unit/check_hprof_read.c $(HPROF_SUPPORT)
 tests_unit_check_hprof_read_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_hprof_read_LDFLAGS = $(HPROF_WRAP)
-tests_unit_check_hprof_read_LDADD = $(HPROF_LIBRARIES) $(CHECK_LIBS)
+tests_unit_check_hprof_read_LDADD = $(HPROF_LIBS) $(CHECK_LIBS)
 
 check_PROGRAMS += tests/unit/check_hprof_save
 tests_unit_check_hprof_save_SOURCES = tests/unit/check_hprof_save.c $(HPROF_SUPPORT)
 tests_unit_check_hprof_save_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_hprof_save_LDFLAGS = $(HPROF_WRAP)
-tests_unit_check_hprof_save_LDADD = $(HPROF_LIBRARIES) $(CHECK_LIBS)
+tests_unit_check_hprof_save_LDADD = $(HPROF_LIBS) $(CHECK_LIBS)
 endif
