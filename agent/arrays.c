@@ -58,12 +58,12 @@ static jlongArray new_array(JNIEnv *env, uint32_t length)
 }
 
 /* What is counted in the spare array is lost. It is long enough for any method. */
-static jlongArray JNICALL counters_of(JNIEnv *env, jclass runtime, jint id)
+JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass runtime, jint id)
 {
     (void)runtime;
     const struct method *method = classes_method((uint32_t)id);
-    struct counters *counters = threads_own_counters(env);
-    if (!method || counters == &muted)
+    struct counters *counters = method ? threads_own_counters() : &muted;
+    if (counters == &muted)
         return spare;
     jlongArray array = counters ? table_get(&counters->arrays, method_id(method)) : NULL;
     if (array)
@@ -81,7 +81,7 @@ static jlongArray JNICALL counters_of(JNIEnv *env, jclass runtime, jint id)
 bool arrays_start(JNIEnv *env)
 {
     spare = new_array(env, CRW_MAX_ARRAY);
-    if (!spare || !runtime_define_arrays(env, counters_of))
+    if (!spare || !runtime_define_arrays(env))
         return false;
     classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0});
     arrays = (struct store){

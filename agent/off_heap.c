@@ -161,7 +161,7 @@ static bool find_fields(JNIEnv *env, struct off_heap_shape *shape)
     return shape->region_offset != 0;
 }
 
-static void JNICALL adopt(JNIEnv *env, jclass runtime)
+JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
 {
     (void)runtime;
     threads_adopt(env);
@@ -176,7 +176,7 @@ bool off_heap_start(JNIEnv *env)
         if (shape.region_bits-- == FEWEST_REGION_BITS)
             return false;
     shape.base = (uintptr_t)regions;
-    if (!runtime_define_off_heap(env, &shape, adopt))
+    if (!runtime_define_off_heap(env, &shape))
         return false;
 
     classes_start((struct crw_slots){0, 0, FIRST_THROW},

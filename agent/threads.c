@@ -100,9 +100,8 @@ void threads_adopt(JNIEnv *env)
         store->bind(env, object, current->counters);
 }
 
-struct counters *threads_own_counters(JNIEnv *env)
+struct counters *threads_own_counters(void)
 {
-    (void)env;
     if (!find_current())
         current = create();
     return !current ? NULL : current->muted ? store->muted : current->counters;

@@ -23,7 +23,7 @@ void threads_start(JNIEnv *env);
 void threads_adopt(JNIEnv *env);
 
 /* The counters that the current thread is to use, or NULL. */
-struct counters *threads_own_counters(JNIEnv *env);
+struct counters *threads_own_counters(void);
 
 /* Keeps what the current thread runs out of the counts, or ends that. Returns the former state. */
 bool threads_mute(JNIEnv *env, bool muted);

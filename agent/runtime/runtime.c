@@ -153,10 +153,13 @@ static void emit_add(struct builder *b, const struct off_heap_shape *shape)
     op(b, OP_RETURN);
 }
 
-/* The method is looked up before it is bound, because on CVM linking undoes a binding. */
-static bool define(JNIEnv *env, struct builder *b, uint32_t version, const JNINativeMethod *native)
+/* Ends the class with its one native method, defines it, and calls that method. So the VM links it
+ * now, which runs Java code, to the symbol that we export. RegisterNatives would print a warning.
+ */
+static bool define(JNIEnv *env, struct builder *b, uint32_t version, const char *native,
+                   const char *type)
 {
-    write_member(b, ACC_PUBLIC | ACC_NATIVE, native->name, native->signature, 0);
+    write_member(b, ACC_PUBLIC | ACC_NATIVE, native, type, 0);
     uint32_t this_class = crw_pool_class(&b->pool, crw_text(CRW_RUNTIME));
     uint32_t superclass = crw_pool_class(&b->pool, crw_text("java/lang/Object"));
 
@@ -175,15 +178,16 @@ static bool define(JNIEnv *env, struct builder *b, uint32_t version, const JNINa
                          ? NULL
                          : (*env)->DefineClass(env, CRW_RUNTIME, NULL, (const jbyte *)file.bytes,
                                                (jsize)file.size);
-    bool bound = runtime &&
-                 (*env)->GetStaticMethodID(env, runtime, native->name, native->signature) &&
-                 (*env)->RegisterNatives(env, runtime, native, 1) == JNI_OK;
+    jmethodID method = runtime ? (*env)->GetStaticMethodID(env, runtime, native, type) : NULL;
+    if (method && type[strlen(type) - 1] == 'V')
+        (*env)->CallStaticVoidMethod(env, runtime, method);
+    else if (method)
+        (*env)->CallStaticObjectMethod(env, runtime, method, (jint)-1);
     arena_release(&b->arena);
-    return !vm_failed(env) && bound;
+    return !vm_failed(env) && method;
 }
 
-bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape,
-                             void(JNICALL *adopt)(JNIEnv *, jclass))
+bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
 {
     struct builder b;
     begin(&b);
@@ -207,16 +211,14 @@ bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape,
     emit_add(&b, shape);
     write_code(&b, 8, 5);
     write_annotations(&b);
-    return define(env, &b, ANNOTATED_VERSION,
-                  &(JNINativeMethod){CRW_ADOPT, CRW_ADOPT_TYPE, (void *)adopt});
+    return define(env, &b, ANNOTATED_VERSION, CRW_ADOPT, CRW_ADOPT_TYPE);
 }
 
-bool runtime_define_arrays(JNIEnv *env, jlongArray(JNICALL *counters)(JNIEnv *, jclass, jint))
+bool runtime_define_arrays(JNIEnv *env)
 {
     struct builder b;
     begin(&b);
     write_u2(&b.members, 0);
     write_u2(&b.members, 1);
-    return define(env, &b, PLAIN_VERSION,
-                  &(JNINativeMethod){CRW_COUNTERS, CRW_COUNTERS_TYPE, (void *)counters});
+    return define(env, &b, PLAIN_VERSION, CRW_COUNTERS, CRW_COUNTERS_TYPE);
 }

@@ -20,7 +20,10 @@ static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
     return shape->modular ? "jdk/internal/misc/Unsafe" : "sun/misc/Unsafe";
 }
 
-bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape,
-                             void(JNICALL *adopt)(JNIEnv *, jclass));
-bool runtime_define_arrays(JNIEnv *env, jlongArray(JNICALL *counters)(JNIEnv *, jclass, jint));
+bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
+bool runtime_define_arrays(JNIEnv *env);
+
+/* The native methods of the two kinds of class. Defining one calls its method, with id -1. */
+JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime);
+JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass runtime, jint id);
 #endif
