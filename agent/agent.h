@@ -24,6 +24,9 @@ const char *vm_property(struct arena *arena, const char *name);
 /* Clears a pending exception, and says whether there was one. */
 bool vm_failed(JNIEnv *env);
 
+/* Owns up to local references that JVMTI has just made, or -Xcheck:jni would print a warning. */
+void vm_expect_references(JNIEnv *env, jint count);
+
 /* The name in a class's signature, as in java/lang/Object, or NULL for an array or a primitive. */
 char *vm_class_name(struct arena *arena, jclass klass);
 #endif

@@ -127,6 +127,7 @@ static jint filter_loaded(JNIEnv *env, struct arena *scratch, jclass **classes,
     jint count = 0, kept = 0;
     *classes = NULL;
     (*jvmti)->GetLoadedClasses(jvmti, &count, classes);
+    vm_expect_references(env, count);
     for (jint i = 0; i < count; i++) {
         jclass klass = (*classes)[i];
         char *name = vm_class_name(scratch, klass);

@@ -52,6 +52,7 @@ static void add_virtual_subjects(struct snapshot *s)
 {
     jthread *objects, self = NULL;
     jint count = virtual_list(&objects);
+    vm_expect_references(s->env, count);
     if (count)
         (*jvmti)->GetCurrentThread(jvmti, &self);
     for (jint i = 0; i < count; i++) {

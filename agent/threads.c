@@ -68,6 +68,7 @@ void threads_start(JNIEnv *env)
     jthread *objects = NULL;
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
     (*jvmti)->GetAllThreads(jvmti, &count, &objects);
+    vm_expect_references(env, count);
     for (jint i = 0; i < count; i++) {
         struct thread *thread = create();
         store->bind(env, objects[i], thread ? thread->counters : NULL);

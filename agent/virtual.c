@@ -35,6 +35,7 @@ void virtual_start(JNIEnv *env)
     jint count = 0;
     if (enabled)
         (*jvmti)->GetLoadedClasses(jvmti, &count, &classes);
+    vm_expect_references(env, count);
     for (jint i = 0; i < count; i++) {
         const char *name = virtual_class ? NULL : vm_class_name(&scratch, classes[i]);
         if (name && strcmp(name, "java/lang/VirtualThread") == 0)

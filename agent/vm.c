@@ -59,6 +59,13 @@ bool vm_failed(JNIEnv *env)
     return failed;
 }
 
+void vm_expect_references(JNIEnv *env, jint count)
+{
+    enum { SPARE = 64 };
+    if ((*env)->EnsureLocalCapacity(env, count + SPARE) != JNI_OK)
+        vm_failed(env);
+}
+
 char *vm_class_name(struct arena *arena, jclass klass)
 {
     char *signature = NULL, *name = NULL;

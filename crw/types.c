@@ -47,7 +47,9 @@ bool frame_create(struct types *types, struct frame *frame)
     const struct crw_method *m = types->flow->method;
     frame->locals =
         (struct stack){ARENA_NEW(types->arena, uint32_t, m->max_locals), 0, m->max_locals};
-    frame->stack = (struct stack){ARENA_NEW(types->arena, uint32_t, m->max_stack), 0, m->max_stack};
+    uint32_t depth =
+        m->max_stack + 1U; /* our handlers need one slot, even if the method has none */
+    frame->stack = (struct stack){ARENA_NEW(types->arena, uint32_t, depth), 0, depth};
     return !types->arena->failed;
 }
 
