@@ -36,8 +36,8 @@ static const char *describe_skips(const struct profile *profile)
 
     const char *note = "Not counted (--view skipped):";
     for (uint32_t i = 0; i < distinct && i < MOST_SHOWN; i++)
-        note = FORMAT("%s%s %s (%s)", note, i ? ";" : "", reasons[i].text,
-                      grouped_number(DIGITS, reasons[i].count));
+        note = FORMAT("%s%s %s x %s", note, i ? ";" : "", grouped_number(DIGITS, reasons[i].count),
+                      reasons[i].text);
     return distinct > MOST_SHOWN ? FORMAT("%s; and more", note) : note;
 }
 

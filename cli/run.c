@@ -123,7 +123,9 @@ static const char *output_path(const struct settings *settings, pid_t pid)
     if (settings->output)
         return settings->output;
     const char *pattern = setting(settings, OPTION_file);
-    return must(hprof_expand(&memory, pattern, pid, 0));
+    if (settings->style.text && !settings->given[OPTION_file])
+        pattern = FORMAT("%s.txt", pattern);
+    return must(hprof_expand(&memory, pattern, pid, 1));
 }
 
 /* Returns where the profile went, or NULL. */
@@ -133,7 +135,7 @@ static const char *save(const struct profile *profile, const char *path,
     const char *name = path;
     int error;
     for (unsigned n = 1; (error = hprof_save(profile, name, style)) == EEXIST; n++)
-        name = FORMAT("%s.%u", path, n);
+        name = must(hprof_numbered(&memory, path, n));
     if (error)
         say("cannot write %s: %s", name, strerror(error));
     return error ? NULL : name;
@@ -190,7 +192,7 @@ int run_main(int argc, char **argv)
     if (!parse(&settings, argc, argv))
         return 0;
     const char *path = output_path(&settings, getpid());
-    int error = hprof_writable(path);
+    int error = hprof_writable(path, &settings.style);
     if (error)
         die("cannot write %s: %s", path, strerror(error));
 

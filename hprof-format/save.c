@@ -52,7 +52,7 @@ static int follow_links(struct target *target)
     return ELOOP;
 }
 
-static int find_target(struct target *target, const char *path)
+static int find_target(struct target *target, const char *path, const struct hprof_style *style)
 {
     *target = (struct target){.path = path, .stream = -1};
     struct stat file, other;
@@ -67,6 +67,10 @@ static int find_target(struct target *target, const char *path)
             target->stream = fd;
     /* A file with no name left can still be reached through /dev/fd. */
     target->in_place = target->stream >= 0 || !S_ISREG(file.st_mode) || !file.st_nlink;
+    /* A rename would get past a read-only file. */
+    if (target->stream < 0 && (target->in_place || style->replace) &&
+        faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
+        return errno;
     return target->in_place ? 0 : follow_links(target);
 }
 
@@ -151,7 +155,7 @@ static int save_by_rename(struct target *target, const struct profile *profile,
 int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style)
 {
     struct target target;
-    int error = find_target(&target, path);
+    int error = find_target(&target, path, style);
     if (!error)
         error = target.in_place ? save_in_place(&target, profile, style)
                                 : save_by_rename(&target, profile, style);
@@ -159,10 +163,10 @@ int hprof_save(const struct profile *profile, const char *path, const struct hpr
     return error;
 }
 
-int hprof_writable(const char *path)
+int hprof_writable(const char *path, const struct hprof_style *style)
 {
     struct target target;
-    int error = find_target(&target, path);
+    int error = find_target(&target, path, style);
     if (!error && !target.in_place) {
         const char *temporary;
         int fd;
@@ -171,8 +175,6 @@ int hprof_writable(const char *path)
             (void)close(fd);
             (void)unlink(temporary);
         }
-    } else if (!error && target.stream < 0 && access(path, W_OK)) {
-        error = errno;
     }
     arena_release(&target.arena);
     return error;
@@ -197,4 +199,12 @@ char *hprof_expand(struct arena *arena, const char *pattern, long pid, unsigned 
             at += strftime(at, LONGEST_FIELD, "%Y%m%d-%H%M%S", &local);
     }
     return path;
+}
+
+char *hprof_numbered(struct arena *arena, const char *path, unsigned number)
+{
+    const char *dot = strrchr(path + folder_length(path), '.');
+    if (!dot)
+        dot = path + strlen(path);
+    return arena_printf(arena, "%.*s.%u%s", (int)(dot - path), path, number, dot);
 }

@@ -16,12 +16,17 @@ struct hprof_style {
  * place. Returns 0 or an errno value, EEXIST if the file exists and may not be replaced. */
 int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style);
 
-/* Returns 0 if hprof_save could write to `path` now, or an errno value. Changes nothing. */
-int hprof_writable(const char *path);
+/* Returns 0 if hprof_save could write to `path` now, or beside it if it may not be replaced, or
+ * else an errno value. Changes nothing. */
+int hprof_writable(const char *path, const struct hprof_style *style);
 
 /* The path that a `file=` pattern stands for now: %p is `pid`, %t the local time, %n `sequence` and
  * %% a percent sign. NULL when memory is short. */
 char *hprof_expand(struct arena *arena, const char *pattern, long pid, unsigned sequence);
+
+/* The name to try after EEXIST: x.hprof gives way to x.1.hprof, and so on. NULL when memory is
+ * short. */
+char *hprof_numbered(struct arena *arena, const char *path, unsigned number);
 
 enum hprof_status {
     HPROF_OK,

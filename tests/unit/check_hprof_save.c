@@ -99,11 +99,11 @@ END_TEST
 
 START_TEST(writable)
 {
-    ck_assert_int_eq(hprof_writable("dump"), 0);
+    ck_assert_int_eq(hprof_writable("dump", &binary), 0);
     ck_assert_int_eq(count_files(), 0);
-    ck_assert_int_eq(hprof_writable("no/dump"), ENOENT);
-    ck_assert_int_eq(hprof_writable(""), ENOENT);
-    ck_assert_int_eq(hprof_writable("."), EISDIR);
+    ck_assert_int_eq(hprof_writable("no/dump", &binary), ENOENT);
+    ck_assert_int_eq(hprof_writable("", &binary), ENOENT);
+    ck_assert_int_eq(hprof_writable(".", &binary), EISDIR);
 }
 END_TEST
 
@@ -112,6 +112,8 @@ START_TEST(patterns)
     struct arena *arena = &fixture.arena;
     ck_assert_str_eq(hprof_expand(arena, "a-%p-%n-%%p-%x%", 42, 7), "a-42-7-%p-%x%");
     ck_assert_uint_eq(strspn(hprof_expand(arena, "%t", 0, 0), "0123456789-"), 15);
+    ck_assert_str_eq(hprof_numbered(arena, "a.b/x.hprof", 2), "a.b/x.2.hprof");
+    ck_assert_str_eq(hprof_numbered(arena, "a.b/x", 2), "a.b/x.2");
 }
 END_TEST
 
