@@ -20,8 +20,7 @@ static void decline(const char *given)
 
 static bool start_counting(JNIEnv *env)
 {
-    (*env)->FindClass(env, CRW_RUNTIME);
-    if (!vm_failed(env)) {
+    if (vm_loaded_class(env, CRW_RUNTIME)) {
         decline(options.given);
         return false;
     }

@@ -27,6 +27,10 @@ bool vm_failed(JNIEnv *env);
 /* Owns up to local references that JVMTI has just made, or -Xcheck:jni would print a warning. */
 void vm_expect_references(JNIEnv *env, jint count);
 
+/* A local reference to the loaded class of this name, or NULL. FindClass would run a class loader,
+ * and initialise the class. */
+jclass vm_loaded_class(JNIEnv *env, const char *name);
+
 /* The name in a class's signature, as in java/lang/Object, or NULL for an array or a primitive. */
 char *vm_class_name(struct arena *arena, jclass klass);
 #endif

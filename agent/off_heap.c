@@ -134,17 +134,14 @@ static jlong field_offset(JNIEnv *env, const char *unsafe_name, jclass owner, jf
                                                          "(Ljava/lang/reflect/Field;)J")
                                    : NULL;
     jobject reflected = offset_of ? (*env)->ToReflectedField(env, owner, field, JNI_FALSE) : NULL;
-    jlong offset =
-        reflected ? (*env)->CallLongMethod(env, (*env)->GetStaticObjectField(env, unsafe, instance),
-                                           offset_of, reflected)
-                  : 0;
+    jobject receiver = reflected ? (*env)->GetStaticObjectField(env, unsafe, instance) : NULL;
+    jlong offset = receiver ? (*env)->CallLongMethod(env, receiver, offset_of, reflected) : 0;
     return vm_failed(env) ? 0 : offset;
 }
 
 static bool find_fields(JNIEnv *env, struct off_heap_shape *shape)
 {
-    (*env)->FindClass(env, "jdk/internal/misc/Unsafe");
-    shape->modular = !vm_failed(env);
+    shape->modular = vm_loaded_class(env, "java/lang/Module") != NULL;
     const char *unsafe = runtime_unsafe(shape);
     jclass owner = (*env)->FindClass(env, "java/lang/Thread");
     holder = (*env)->GetFieldID(env, owner, "holder", "Ljava/lang/Thread$FieldHolder;");

@@ -27,23 +27,11 @@ void virtual_enable(void)
               (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE;
 }
 
-/* FindClass would initialise the class, which starts a scheduler. The VM loads it at its start. */
+/* The VM loads the class as it starts, and initialises it for the first virtual thread. */
 void virtual_start(JNIEnv *env)
 {
-    struct arena scratch = {0};
-    jclass *classes = NULL;
-    jint count = 0;
     if (enabled)
-        (*jvmti)->GetLoadedClasses(jvmti, &count, &classes);
-    vm_expect_references(env, count);
-    for (jint i = 0; i < count; i++) {
-        const char *name = virtual_class ? NULL : vm_class_name(&scratch, classes[i]);
-        if (name && strcmp(name, "java/lang/VirtualThread") == 0)
-            virtual_class = (*env)->NewGlobalRef(env, classes[i]);
-        (*env)->DeleteLocalRef(env, classes[i]);
-    }
-    vm_free(classes);
-    arena_release(&scratch);
+        virtual_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, "java/lang/VirtualThread"));
 }
 
 bool virtual_in_use(void)

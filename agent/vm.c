@@ -75,3 +75,22 @@ char *vm_class_name(struct arena *arena, jclass klass)
     vm_free(signature);
     return name;
 }
+
+jclass vm_loaded_class(JNIEnv *env, const char *name)
+{
+    struct arena scratch = {0};
+    jclass *classes = NULL, found = NULL;
+    jint count = 0;
+    (*jvmti)->GetLoadedClasses(jvmti, &count, &classes);
+    vm_expect_references(env, count);
+    for (jint i = 0; i < count; i++) {
+        const char *candidate = found ? NULL : vm_class_name(&scratch, classes[i]);
+        if (candidate && strcmp(candidate, name) == 0)
+            found = classes[i];
+        else
+            (*env)->DeleteLocalRef(env, classes[i]);
+    }
+    vm_free(classes);
+    arena_release(&scratch);
+    return found;
+}
