@@ -49,13 +49,27 @@ static void print_source_line(const struct page *page, const struct source_file 
                  *text ? "  " : "", text);
 }
 
+/* The nearest line shortly above `first` that names the method, or else `first`. */
+static uint32_t find_declaration(const struct method *method, const struct source_file *file,
+                                 uint32_t first)
+{
+    const char *name = method->data->name;
+    if (!strcmp(name, "<init>"))
+        name = simple_name(text_replace(method->owner->name, '$', "."));
+    const char *opening = FORMAT(" %s(", name);
+    for (uint32_t line = first - 1; line && first - line <= 2 * CONTEXT_LINES; line--)
+        if (strstr(file->lines.items[line - 1], opening))
+            return line;
+    return first;
+}
+
 /* Every line that has code, and the lines near them. A constructor's may lie far apart. */
 static void print_source_lines(const struct page *page, const struct source_file *file,
                                const struct line_count *lines, size_t count)
 {
     (void)printf("\n%*s  %*s  %5s  %s\n", page->digits, "count", SHARE_WIDTH, "share", "line",
                  printable(file->origin));
-    uint32_t next = lines[0].line > 1 ? lines[0].line - 1 : 1;
+    uint32_t next = find_declaration(page->method, file, lines[0].line);
     for (size_t i = 0; i < count; i++) {
         if (lines[i].line - next > 4 * CONTEXT_LINES) {
             for (uint32_t end = next + CONTEXT_LINES; next < end; next++)

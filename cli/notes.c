@@ -17,6 +17,15 @@ static int by_count(const void *left, const void *right)
                                 : strcmp(a->text, b->text);
 }
 
+/* A reason without the explanation that may follow it. */
+static const char *gist(const char *reason)
+{
+    const char *aside = strstr(reason, " (");
+    size_t size = strcspn(reason, ",");
+    return FORMAT("%.*s", (int)(aside && aside < reason + size ? (size_t)(aside - reason) : size),
+                  reason);
+}
+
 /* Filters play no part here: what was not counted cannot be shown to lie outside them. */
 static const char *describe_skips(const struct profile *profile)
 {
@@ -37,7 +46,7 @@ static const char *describe_skips(const struct profile *profile)
     const char *note = "Not counted (--view skipped):";
     for (uint32_t i = 0; i < distinct && i < MOST_SHOWN; i++)
         note = FORMAT("%s%s %s x %s", note, i ? ";" : "", grouped_number(DIGITS, reasons[i].count),
-                      reasons[i].text);
+                      gist(reasons[i].text));
     return distinct > MOST_SHOWN ? FORMAT("%s; and more", note) : note;
 }
 

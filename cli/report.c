@@ -56,7 +56,7 @@ struct request {
     const struct view *view;
     const struct format *format;
     struct query query;
-    const char *file;
+    const struct list *files;
 };
 
 static void arrange(struct table *table, const struct request *request)
@@ -80,7 +80,7 @@ static void show(FILE *out, const struct profile *profile, const struct request 
     struct selection selection = select_methods(profile, &for_methods), filtered = selection;
     filtered.query = &request->query;
 
-    struct report report = {view->name, request->file, &selection, selection_notes(&selection),
+    struct report report = {view->name, request->files, &selection, selection_notes(&selection),
                             view_rows(view, &filtered)};
     arrange(&report.table, request);
     (request->format->for_people && view->print ? view->print : request->format->render)(out,
@@ -88,9 +88,9 @@ static void show(FILE *out, const struct profile *profile, const struct request 
     free(report.table.cells);
 }
 
-void report_summary(FILE *out, const struct profile *profile, const char *file)
+void report_summary(FILE *out, const struct profile *profile, const struct list *files)
 {
-    show(out, profile, &(struct request){&summary_view, formats, .file = file});
+    show(out, profile, &(struct request){&summary_view, formats, .files = files});
 }
 
 int report_main(int argc, char **argv)
@@ -115,7 +115,8 @@ int report_main(int argc, char **argv)
         else
             query_set(&request.query, option, optarg);
     }
-    request.file = argc - optind == 1 ? argv[optind] : NULL;
+    struct list files = {(const char **)argv + optind, (size_t)(argc - optind)};
+    request.files = &files;
     show(stdout, load_arguments(argc - optind, argv + optind), &request);
     return 0;
 }

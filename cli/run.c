@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "hprof.h"
@@ -154,6 +155,18 @@ static void explain_no_dump(const struct settings *settings, const struct outcom
         say("no profile: the command started no JVM, or none that came to a proper end");
 }
 
+/* Further commands are suggested only if they could read the dump. */
+static void present(const struct settings *settings, const struct profile *profile,
+                    const char *path)
+{
+    struct stat status;
+    bool readable = !settings->style.text && !stat(path, &status) && S_ISREG(status.st_mode);
+    (void)fputc('\n', stderr);
+    report_summary(stderr, profile, readable ? &(struct list){&path, 1} : NULL);
+    if (*setting(settings, OPTION_verbose) == 'y')
+        say("wrote %s", path);
+}
+
 /* Merges and saves the JVMs' dumps and reports on them. Nothing is deleted before it is safe. */
 static void collect(const struct settings *settings, const struct outcome *outcome,
                     const char *folder)
@@ -170,12 +183,8 @@ static void collect(const struct settings *settings, const struct outcome *outco
         remove_dump_folder(folder);
     process_unblock();
 
-    if (path) {
-        (void)fputc('\n', stderr);
-        report_summary(stderr, &profile, settings->style.text ? NULL : path);
-    }
-    if (path && *setting(settings, OPTION_verbose) == 'y')
-        say("wrote %s", path);
+    if (path)
+        present(settings, &profile, path);
     if (!dumps.count)
         explain_no_dump(settings, outcome);
     else if (!path)

@@ -59,16 +59,16 @@ void table_order(struct table *table, const char *column, size_t top);
 /* A table with what goes above it. */
 struct report {
     const char *view;
-    const char *file; /* the dump, for commands that the report suggests; NULL for the newest */
+    const struct list *files; /* for the commands that the report suggests; NULL for none */
     const struct selection *selection;
     struct list notes;
     struct table table;
 };
 
 void render_table(FILE *out, const struct report *report);
-/* Notes go to stderr, so that `out` holds nothing but the table. */
-void render_tsv(FILE *out, const struct report *report);
-void render_json(FILE *out, const struct report *report);
+/* Notes go to stderr, so that `file` holds nothing but the table. */
+void render_tsv(FILE *file, const struct report *report);
+void render_json(FILE *file, const struct report *report);
 
 /* "12 bytecodes in 3 calls of 2 methods" */
 const char *describe_total(const struct selection *selection);

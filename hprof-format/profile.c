@@ -27,8 +27,18 @@ uint64_t profile_bytecodes(const struct counts *counts)
 void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
                          uint64_t totals[OPCODE_COUNT])
 {
-    for (struct profile_walk walk = {.method = method}; profile_walk_next(&walk);)
-        totals[method->code[walk.insn.bci]] += counts->insns[walk.index];
+    /* This is on every VM's way out, so each opcode of fixed length is decoded only once. */
+    uint8_t lengths[UINT8_MAX + 1] = {0};
+    for (uint32_t i = 0, bci = 0; i < counts->insn_count && bci < method->code_size; i++) {
+        uint8_t op = method->code[bci];
+        struct insn insn = {.length = op < OPCODE_COUNT && !opcodes[op].operand ? 1 : lengths[op]};
+        if (!insn.length && !insn_decode(method->code, method->code_size, bci, &insn))
+            return;
+        if (opcodes[op].operand < OPERAND_SWITCH)
+            lengths[op] = (uint8_t)insn.length;
+        totals[op] += counts->insns[i];
+        bci += insn.length;
+    }
 }
 
 /* Stores the union of two sorted lists of jumps in `out`, unless it is NULL, and returns its size.

@@ -9,7 +9,7 @@ _Static_assert(sizeof(enum profile_isa) == 4, "isa is stored as an int");
 
 /* Each table below defines ROW as the struct that it describes. */
 #define AT(member) offsetof(ROW, member)
-#define ITEM_SIZE(array) sizeof *((ROW *)0)->array
+#define ITEM_SIZE(array) (sizeof *((ROW *)0)->array)
 #define NUMBER(label, member, java)                                                                \
     {                                                                                              \
         label, FIELD_NUMBER, BASIC_##java, .at = AT(member)                                        \

@@ -107,7 +107,7 @@ class Commands(Run):
         self.assertEqual({row["line"] for row in self.dump.rows("lines", "--thread", "main")}, {""})
         before = self.dump.path.read_bytes()
         done = self.profiled(guest("property"), "--force", "n", "--format", "a", "--verbose", "n")
-        self.assertNotIn("bprof: wrote", done.stderr)
+        self.assertNotRegex(done.stderr, "bprof: wrote|Next:")
         self.assertEqual(self.dump.path.read_bytes(), before)
         self.assertIn(WORK, (self.tmp / "out.1.hprof").read_text())
 

@@ -102,15 +102,25 @@ static const union cell *total_row(const struct table *table, const char *name)
     return row;
 }
 
-/* When room is short, the package goes first, then the parameters. Marks stay. */
-static const char *fit_label(const union cell *row, int width)
+/* Packages are shown only if they fit for every method, so that the rows look alike. */
+static bool packages_fit(const struct table *table, int width)
+{
+    for (size_t i = 0; i < table->row_count; i++) {
+        const union cell *row = table_row(table, i);
+        if (!*row[NAME].text && row[METHOD].method &&
+            text_width(printable(method_label(row[METHOD].method, true))) > width)
+            return false;
+    }
+    return true;
+}
+
+/* When room is short, the parameters go. Marks stay. */
+static const char *fit_label(const union cell *row, int width, bool with_package)
 {
     const struct method *method = row[METHOD].method;
     if (*row[NAME].text)
         return text_fit(printable(FORMAT("%s in %s", row[NAME].text, method->data->name)), width);
-    const char *label = printable(method_label(method, true));
-    if (text_width(label) > width)
-        label = printable(method_label(method, false));
+    const char *label = printable(method_label(method, with_package));
     if (text_width(label) <= width)
         return label;
     const char *marks = *method_marks(method) ? FORMAT(" [%s]", method_marks(method)) : "";
@@ -123,6 +133,8 @@ static void print_ranking(FILE *out, const struct report *report, const char *se
 {
     const union cell *total = total_row(&report->table, section), *row;
     int digits = (int)strlen(grouped_number(DIGITS, report->selection->bytecodes));
+    int width = WIDTH - digits - SHARE_WIDTH - 6;
+    bool with_package = packages_fit(&report->table, width);
     for (size_t index = 0; (row = next_row(&report->table, section, &index)); title = NULL) {
         if (title && total)
             (void)fprintf(out, "%*s  %*s  %s\n", digits,
@@ -132,8 +144,7 @@ static void print_ranking(FILE *out, const struct report *report, const char *se
             (void)fprintf(out, "%*s%s\n", digits + SHARE_WIDTH + 4, "", title);
         (void)fprintf(out, "%*s  %*s    %s\n", digits,
                       grouped_number(DIGITS, row[BYTECODES].number), SHARE_WIDTH,
-                      percent(DIGITS, row[SHARE].share),
-                      fit_label(row, WIDTH - digits - SHARE_WIDTH - 6));
+                      percent(DIGITS, row[SHARE].share), fit_label(row, width, with_package));
     }
 }
 
@@ -176,7 +187,9 @@ static void print_advice(FILE *out, const struct report *report)
         row = next_row(&report->table, "jdk", &(size_t){0});
     const struct method *method = row[METHOD].method;
     const char *name = FORMAT("%s.%s", simple_name(method->owner->name), method->data->name);
-    const char *file = report->file ? FORMAT(" %s", shell_word(printable(report->file))) : "";
+    const char *file = "";
+    for (size_t i = 0; i < report->files->count; i++)
+        file = FORMAT("%s %s", file, shell_word(printable(report->files->items[i])));
     const char *first = FORMAT("Next: bprof annotate %s%s%s", *name == '-' ? "-- " : "",
                                shell_word(printable(name)), file);
     const char *second = FORMAT("bprof report --view methods%s", file);
@@ -197,7 +210,8 @@ static void print(FILE *out, const struct report *report)
     (void)fputs("\n", out);
     print_list(out, &report->table, "packages", "Packages:");
     print_list(out, &report->table, "opcodes", "Opcodes: ");
-    print_advice(out, report);
+    if (report->files)
+        print_advice(out, report);
 }
 
 const struct view summary_view = {"summary",
