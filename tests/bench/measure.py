@@ -74,6 +74,11 @@ def timed(command, cwd, echo, stdin=None):
     return Run(seconds, usage.ru_maxrss / 1024, text)
 
 
+def _mentions(path, name):
+    """Whether a file holds a dotted name, with dots or slashes, in ASCII or UTF-16."""
+    return re.search(name.replace(".", "[./]").encode(), path.read_bytes().replace(b"\0", b""))
+
+
 @dataclasses.dataclass(frozen=True)
 class Session:
     """What the command line chose, for all the measurements."""
@@ -112,8 +117,7 @@ class Session:
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             command = [*self.vm.java, *config.flags, *self.flags, *arguments]
             run = timed(command, folder, self.echo)
-            name = re.compile(witness.replace(".", "[./]").encode())
-            if config.output and not any(name.search(path.read_bytes())
+            if config.output and not any(_mentions(path, witness)
                                          for path in Path(folder).glob(config.output)):
                 raise Failure(f"{config.name} left no {config.output} that mentions {witness}")
         return run
