@@ -5,6 +5,7 @@
 
 #include "arena.h"
 #include "classfile.h"
+#include "profile.h"
 
 struct patterns {
     const char **items;
@@ -13,7 +14,12 @@ struct patterns {
 
 struct options {
     const char *given;
-    struct patterns include, exclude;
+    struct patterns include, exclude, trace;
+    enum profile_cpu cpu;
+    const char *event;
+    uint64_t interval; /* as given, or 0 */
+    uint32_t depth;    /* or 0 for the whole stack */
+    bool old, natives;
     const char *file;
     double cutoff;
     bool help, count, thread, text, doe, force, lineno, verbose;

@@ -9,6 +9,7 @@ struct hprof_style {
     bool text;     /* format=a */
     double cutoff; /* text leaves out rows below this share of the total */
     bool replace;  /* whether a file already at the path may be replaced */
+    bool old;      /* cpu=old: text in the old layout */
 };
 
 /* Writes under a temporary name beside `path` and renames, so `path` is whole or untouched.

@@ -32,7 +32,19 @@ struct profile_line {
 enum profile_method_flag {
     PROFILE_INTRINSIC = 1, /* the VM may run its own code instead, and then nothing is counted */
     PROFILE_INEXACT = 2,   /* each count may be off by up to `bound` */
+    /* It has no instruction counts: it is native, hidden or excluded, or count=n. It may still have
+     * code and lines. Its calls are known only with PROFILE_WRAPPED. */
+    PROFILE_UNCOUNTED = 4,
+    /* Not Java, and so also uncounted: a C symbol or a stub, whose class is named after its
+     * library, or in the class PROFILE_VM_CLASS a label in brackets, such as [lost]. No descriptor.
+     */
+    PROFILE_SYMBOL = 8,
+    PROFILE_WRAPPED = 16, /* a JNI method, whose counts.calls and native_ns were measured */
+    PROFILE_PARTIAL = 32, /* wrapped, but the VM can bypass the wrapper: those are lower bounds */
 };
+
+#define PROFILE_VM_CLASS "(vm)"
+#define PROFILE_NONE UINT32_MAX
 
 /* A method that ran. */
 struct profile_method {
@@ -41,6 +53,8 @@ struct profile_method {
     uint32_t access; /* JVMS 4.6 */
     uint32_t flags;  /* enum profile_method_flag */
     uint64_t bound;
+    uint64_t native_ns;             /* elapsed in all its calls, if wrapped */
+    uint32_t max_stack, max_locals; /* of the original code */
     const uint8_t *code;
     struct profile_line *lines; /* sorted by bci; none without debug data or with lineno=n */
     uint32_t code_size, line_count;
@@ -53,10 +67,13 @@ struct profile_share {
     struct counts counts;
 };
 
+enum profile_thread_kind { PROFILE_PROGRAM, PROFILE_JIT, PROFILE_GC, PROFILE_OTHER_VM };
+
 /* A thread, or `members` threads folded into one row. */
 struct profile_thread {
     const char *name;
     uint64_t members, bytecodes;
+    uint32_t kind;                /* enum profile_thread_kind */
     struct profile_share *shares; /* only with thread=y; sorted by method_index */
     uint32_t share_count;
 };
@@ -64,6 +81,67 @@ struct profile_thread {
 /* A class or method that was not measured. Reasons are short fixed phrases, fit for grouping. */
 struct profile_skip {
     const char *name, *reason;
+};
+
+/* Sampled stacks share their outer frames. A parent comes before its children. */
+struct profile_frame {
+    uint32_t parent; /* the caller, or PROFILE_NONE */
+    uint32_t method_index;
+    uint32_t bci; /* in the original code, or PROFILE_NONE */
+};
+
+/* `count` ticks of one thread on one stack. A tick whose stack is unknown has the frame [lost].
+ * To bound memory, a long run's older samples are joined, and keep the earliest time. */
+struct profile_sample {
+    uint64_t time_ns; /* since the start */
+    uint64_t weight;  /* nanoseconds, or events */
+    uint32_t count, thread_index, frame_index;
+};
+
+/* A node of a thread's calling-context tree. A parent comes before its children. Calls and
+ * bytecodes are exact, and time comes from ticks. Once the tree is full, new paths continue under
+ * the root [folded] and are cut to the caller and the callee; the caller's node there has no calls.
+ * Code that has no probes has no node: what it calls hangs under its own caller. */
+struct profile_path {
+    uint32_t parent; /* or PROFILE_NONE */
+    uint32_t thread_index, method_index;
+    uint64_t calls, self_bytecodes, self_ns;
+};
+
+/* The durations of all calls of a traced method. Buckets are sorted and not empty; each holds the
+ * calls that took at least `from_ns`, and less than 1% more. */
+struct profile_bucket {
+    uint64_t from_ns, calls;
+};
+
+struct profile_trace {
+    uint32_t method_index, bucket_count;
+    uint64_t calls, total_ns, min_ns, max_ns;
+    struct profile_bucket *buckets;
+};
+
+/* One call of a traced method. Only so many are kept. */
+struct profile_call {
+    uint64_t start_ns, duration_ns;
+    uint32_t thread_index, method_index;
+    uint32_t thrown; /* 1 if it ended in an exception */
+};
+
+enum profile_cpu { PROFILE_CPU_OFF, PROFILE_CPU_SAMPLES, PROFILE_CPU_TIMES };
+
+/* How time was measured. With PROFILE_CPU_TIMES there are both samples and paths. */
+struct profile_timing {
+    uint32_t cpu;          /* enum profile_cpu */
+    const char *event;     /* cpu, wall, a perf event such as cache-misses, or NULL if off */
+    const char *mechanism; /* a short phrase for reports, or NULL if off */
+    uint64_t interval;     /* in the unit of the weights */
+    uint64_t probe_ns;     /* time spent in bprof's probes, which is in no sample or path */
+    struct profile_frame *frames;
+    struct profile_sample *samples;
+    struct profile_path *paths;
+    struct profile_trace *traces;
+    struct profile_call *calls;
+    uint32_t frame_count, sample_count, path_count, trace_count, call_count;
 };
 
 struct profile {
@@ -76,6 +154,7 @@ struct profile {
     uint64_t elapsed_ns;
     uint32_t runs;   /* VMs that were merged into this profile */
     bool per_thread; /* thread=y */
+    struct profile_timing timing;
     struct profile_class *classes;
     struct profile_method *methods;
     struct profile_thread *threads;
