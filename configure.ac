@@ -18,6 +18,7 @@ AC_CHECK_HEADER([uthash.h], [], [BPROF_MISSING([uthash.h], [uthash-dev])])
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing (Debian package: pkg-config)])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [BPROF_MISSING([pkg-config], [pkg-config])])
+PKG_CHECK_MODULES([FFI], [libffi], [], [BPROF_MISSING([libffi], [libffi-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [BPROF_MISSING([Jansson], [libjansson-dev])])
 PKG_CHECK_MODULES([LIBZIP], [libzip], [], [BPROF_MISSING([libzip], [libzip-dev])])
 
