@@ -6,6 +6,7 @@ libbprof_la_SOURCES = \
 	agent/off_heap.c agent/options.c agent/options.h agent/snapshot.c agent/snapshot.h \
 	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
 	agent/virtual.c agent/virtual.h agent/vm.c \
+	agent/catalog.c agent/catalog.h agent/sampler/events.c agent/sampler/events.h \
 	agent/runtime/runtime.c agent/runtime/runtime.h
 libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread

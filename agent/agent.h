@@ -13,6 +13,7 @@ extern jvmtiEnv *jvmti;
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 uint64_t monotonic_ns(void);
+extern uint64_t started_ns; /* the times in a profile count from here */
 
 /* Frees what JVMTI allocated. */
 void vm_free(void *memory);

@@ -1,11 +1,11 @@
 /* Turns a ledger of counter values into a profile. Nothing here calls the VM. */
 #ifndef BPROF_ASSEMBLE_H
 #define BPROF_ASSEMBLE_H
+#include "catalog.h"
 #include "tally.h"
 
-/* Fills in the classes, methods and threads. False when memory is short. The profile borrows from
- * the ledger. */
-bool assemble_profile(const struct ledger *ledger, struct profile *profile);
+/* Adds the threads and the methods that ran to an empty catalog. False when memory is short. */
+bool assemble_counts(const struct ledger *ledger, struct catalog *catalog);
 
 /* Whether HotSpot may run code of its own in the method's place. */
 bool is_intrinsic(const struct crw_class *cls, const struct crw_method *method);

@@ -13,7 +13,8 @@
 
 enum { MOST_FREE_NAMES = 1000 };
 
-static uint64_t started_ns, started_ms;
+uint64_t started_ns;
+static uint64_t started_ms;
 static unsigned sequence = 1;
 static char *folder; /* where the VM started: native code may move the process elsewhere */
 
@@ -32,7 +33,7 @@ bool dump_prepare(void)
     started_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
     started_ns = monotonic_ns();
     folder = getcwd(NULL, 0);
-    style = (struct hprof_style){options.text, options.cutoff, options.force};
+    style = (struct hprof_style){options.text, options.cutoff, options.force, options.old};
 
     struct arena scratch = {0};
     const char *name = hprof_expand(&scratch, options.file, getpid(), sequence);
@@ -73,6 +74,15 @@ static void describe(struct profile *profile)
     profile->runs = 1;
 }
 
+static bool fill(struct profile *profile, const struct ledger *ledger)
+{
+    struct catalog *catalog = catalog_open(profile);
+    if (!catalog)
+        return false;
+    bool whole = assemble_counts(ledger, catalog);
+    return catalog_close(catalog) && whole;
+}
+
 void dump_write(JNIEnv *env)
 {
     struct profile profile = {.isa = PROFILE_ISA_JVM};
@@ -83,7 +93,7 @@ void dump_write(JNIEnv *env)
         hook_list_unseen(env);
         classes_list_skips(&profile);
     }
-    if (ledger && assemble_profile(ledger, &profile))
+    if (ledger && fill(&profile, ledger))
         save(&profile);
     else
         say("cannot write %s: %s", options.file, strerror(ENOMEM));

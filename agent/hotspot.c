@@ -20,15 +20,9 @@ static const char *pointer_at(const char *base, uint64_t offset)
     return pointer;
 }
 
-/* The flags' type is JVMFlag, or Flag before JDK 11. */
-static bool is_flag_type(const char *name)
-{
-    return strcmp(name, "JVMFlag") == 0 || strcmp(name, "Flag") == 0;
-}
-
-/* Finds the row for a field of the flags' type in gHotSpotVMStructs, or with no field the type's
- * own row in gHotSpotVMTypes. Returns the address of the row's `column`. */
-static const char *flag_row(const char *field, const char *column)
+/* Finds a field's row in gHotSpotVMStructs, or with no field the type's own row in gHotSpotVMTypes.
+ * Returns the address of the row's `column`. */
+static const char *find_row(const char *type, const char *field, const char *column)
 {
     const char *const *table = dlsym(libjvm, field ? "gHotSpotVMStructs" : "gHotSpotVMTypes");
     uint64_t stride = exported_number(field ? "gHotSpotVMStructEntryArrayStride"
@@ -39,36 +33,47 @@ static const char *flag_row(const char *field, const char *column)
     if (!table || !stride)
         return NULL;
     for (const char *row = *table; pointer_at(row, type_at); row += stride)
-        if (is_flag_type(pointer_at(row, type_at)) &&
+        if (strcmp(pointer_at(row, type_at), type) == 0 &&
             (!field || strcmp(pointer_at(row, field_at), field) == 0))
             return row + exported_number(column);
     return NULL;
 }
 
-static uint64_t number_at(const char *at)
+long hotspot_offset(const char *type, const char *field)
 {
-    uint64_t number;
-    memcpy(&number, at, sizeof number);
-    return number;
+    const char *at = find_row(
+        type, field, field ? "gHotSpotVMStructEntryOffsetOffset" : "gHotSpotVMTypeEntrySizeOffset");
+    int64_t number = -1;
+    if (at)
+        memcpy(&number, at, sizeof number);
+    return (long)number;
 }
 
-/* The address of a flag's value, or NULL. */
-static void *find_flag(const char *name)
+const void *hotspot_static(const char *type, const char *field)
 {
-    const char *flags = flag_row("flags", "gHotSpotVMStructEntryAddressOffset");
-    const char *count = flag_row("numFlags", "gHotSpotVMStructEntryAddressOffset");
-    const char *name_at = flag_row("_name", "gHotSpotVMStructEntryOffsetOffset");
-    const char *value_at = flag_row("_addr", "gHotSpotVMStructEntryOffsetOffset");
-    const char *size = flag_row(NULL, "gHotSpotVMTypeEntrySizeOffset");
-    if (!flags || !count || !name_at || !value_at || !size)
+    const char *at = find_row(type, field, "gHotSpotVMStructEntryAddressOffset");
+    return at ? pointer_at(at, 0) : NULL;
+}
+
+void *hotspot_symbol(const char *name)
+{
+    return dlsym(libjvm, name);
+}
+
+void *hotspot_flag(const char *name)
+{
+    const char *type = hotspot_offset("JVMFlag", NULL) > 0 ? "JVMFlag" : "Flag"; /* before 11 */
+    const char *const *flags = hotspot_static(type, "flags");
+    const size_t *count = hotspot_static(type, "numFlags");
+    long name_at = hotspot_offset(type, "_name"), value_at = hotspot_offset(type, "_addr");
+    long size = hotspot_offset(type, NULL);
+    if (!flags || !count || name_at < 0 || value_at < 0 || size < 0)
         return NULL;
-    size_t left;
-    memcpy(&left, pointer_at(count, 0), sizeof left);
-    for (const char *flag = pointer_at(pointer_at(flags, 0), 0); left-- > 0;
-         flag += number_at(size)) {
-        const char *flag_name = pointer_at(flag, number_at(name_at));
+    const char *flag = *flags;
+    for (size_t left = *count; left-- > 0; flag += size) {
+        const char *flag_name = pointer_at(flag, (uint64_t)name_at);
         if (flag_name && strcmp(flag_name, name) == 0)
-            return (void *)pointer_at(flag, number_at(value_at));
+            return (void *)pointer_at(flag, (uint64_t)value_at);
     }
     return NULL;
 }
@@ -89,7 +94,7 @@ bool hotspot_detect(void)
 /* Probes can push a method past the 8,000 bytes above which the JIT would leave it interpreted. */
 void hotspot_make_room(void)
 {
-    bool *spares_huge_methods = find_flag("DontCompileHugeMethods");
+    bool *spares_huge_methods = hotspot_flag("DontCompileHugeMethods");
     if (spares_huge_methods)
         *spares_huge_methods = false;
 }

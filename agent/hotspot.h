@@ -6,6 +6,14 @@
 /* Whether this is HotSpot with a JIT compiler. Call it before the rest. */
 bool hotspot_detect(void);
 
+/* The address of a flag's value, of a static field or of an exported symbol, or NULL. */
+void *hotspot_flag(const char *name);
+const void *hotspot_static(const char *type, const char *field);
+void *hotspot_symbol(const char *name);
+
+/* The offset of a field in one of the VM's C++ types, or with no field the type's size, or -1. */
+long hotspot_offset(const char *type, const char *field);
+
 /* Loosens the JIT's size limits, so that code is compiled as it would be without probes. */
 void hotspot_make_room(void);
 #endif

@@ -1,9 +1,15 @@
 #include "options.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "sampler/events.h"
+
+enum { MOST_INTERVAL_MS = 3600000 };
 
 struct options options;
 
@@ -26,10 +32,10 @@ void options_print_help(void)
 {
     (void)printf("bprof %s: counts every bytecode that a Java program executes\n\n"
                  "Usage: java -agentlib:bprof[=help|OPTION=VALUE,...] ...\n\n"
-                 "%-21s %-15s %s\n",
+                 "%-26s %-15s %s\n",
                  PACKAGE_VERSION, "Option and value", "Default", "Meaning");
     for (int i = 0; i < OPTION_COUNT; i++)
-        (void)printf("%s=%-*s %-15s %s\n", table[i].name, 20 - (int)strlen(table[i].name),
+        (void)printf("%s=%-*s %-15s %s\n", table[i].name, 25 - (int)strlen(table[i].name),
                      table[i].values, table[i].fallback, table[i].meaning);
     (void)printf("\nRead the dump with: bprof report\n");
 }
@@ -56,6 +62,31 @@ static bool parse_share(const char *value, double *out)
     return !*end && *out >= 0 && *out <= 1;
 }
 
+static bool parse_number(const char *value, uint64_t most, uint64_t *out)
+{
+    char *end;
+    errno = 0;
+    *out = strtoull(value, &end, 10);
+    return isdigit((unsigned char)*value) && !*end && !errno && *out >= 1 && *out <= most;
+}
+
+static bool parse_depth(const char *value, uint32_t *out)
+{
+    uint64_t depth;
+    bool valid = parse_number(value, INT32_MAX, &depth);
+    *out = (uint32_t)depth;
+    return valid;
+}
+
+static bool parse_cpu(const char *value, struct options *o)
+{
+    o->old = strcmp(value, "old") == 0;
+    o->cpu = o->old || strcmp(value, "times") == 0 ? PROFILE_CPU_TIMES
+             : strcmp(value, "samples") == 0       ? PROFILE_CPU_SAMPLES
+                                                   : PROFILE_CPU_OFF;
+    return o->cpu != PROFILE_CPU_OFF || strcmp(value, "off") == 0;
+}
+
 /* Repeating the option adds patterns. */
 static bool parse_patterns(struct arena *arena, const char *value, struct patterns *out)
 {
@@ -75,6 +106,19 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
     switch (id) {
     case OPTION_count:
         return parse_flag(value, &o->count);
+    case OPTION_cpu:
+        return parse_cpu(value, o);
+    case OPTION_event:
+        o->event = value;
+        return true;
+    case OPTION_interval:
+        return parse_number(value, INT64_MAX, &o->interval);
+    case OPTION_depth:
+        return parse_depth(value, &o->depth);
+    case OPTION_trace:
+        return parse_patterns(arena, value, &o->trace);
+    case OPTION_natives:
+        return parse_flag(value, &o->natives);
     case OPTION_include:
         return parse_patterns(arena, value, &o->include);
     case OPTION_exclude:
@@ -102,7 +146,8 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
     return false;
 }
 
-static const char *parse_option(struct arena *arena, char *value, struct options *out)
+static const char *parse_option(struct arena *arena, char *value, struct options *out,
+                                bool given[OPTION_COUNT])
 {
     const char *name = strsep(&value, "=");
     if (!strcmp(name, "help") && !value) {
@@ -112,6 +157,7 @@ static const char *parse_option(struct arena *arena, char *value, struct options
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         if (strcmp(name, table[id].name) != 0)
             continue;
+        given[id] = true;
         if (value && *value && parse_value(arena, id, value, out))
             return NULL;
         return arena_printf(arena, "bad value in '%s=%s': expected %s=%s", name, value ? value : "",
@@ -120,20 +166,54 @@ static const char *parse_option(struct arena *arena, char *value, struct options
     return arena_printf(arena, "unknown option '%s'; -agentlib:bprof=help lists them", name);
 }
 
+static const char *find_conflict(struct arena *arena, const struct options *o,
+                                 const bool given[OPTION_COUNT])
+{
+    bool is_time = strcmp(o->event, "cpu") == 0 || strcmp(o->event, "wall") == 0;
+    if (!is_time && !events_find(o->event))
+        return arena_printf(arena, "bad value in 'event=%s': expected cpu, wall%s", o->event,
+                            events_list(arena));
+    for (enum option_id id = OPTION_event; id <= OPTION_depth; id++)
+        if (given[id] && o->cpu == PROFILE_CPU_OFF)
+            return arena_printf(arena, "%s= is about samples, and cpu=off takes none",
+                                table[id].name);
+    if (o->cpu == PROFILE_CPU_TIMES && strcmp(o->event, "cpu") != 0)
+        return arena_printf(arena, "event=%s needs cpu=samples: the call tree holds CPU time",
+                            o->event);
+    if (is_time && o->interval > MOST_INTERVAL_MS)
+        return arena_printf(arena, "interval= is in milliseconds, and at most %d",
+                            MOST_INTERVAL_MS);
+    if (o->old && given[OPTION_format] && !o->text)
+        return "cpu=old is a text layout, and cannot go with format=b; use cpu=times";
+    return NULL;
+}
+
+/* The defaults that depend on other options. Paths and traces ride on the counting probes. */
+static void imply(struct arena *arena, struct options *o, const bool given[OPTION_COUNT])
+{
+    if (!given[OPTION_natives])
+        o->natives = o->cpu == PROFILE_CPU_TIMES;
+    o->count |= o->cpu == PROFILE_CPU_TIMES || o->trace.count;
+    o->text |= o->old;
+    if (o->text && !given[OPTION_file])
+        o->file = arena_printf(arena, "%s.txt", o->file);
+}
+
 const char *options_parse(struct arena *arena, const char *given, struct options *out)
 {
     *out = (struct options){.given = arena_strdup(arena, given ? given : "")};
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (*table[id].fallback)
             parse_value(arena, id, table[id].fallback, out);
-    const char *fallback = out->file, *error = NULL;
+    const char *error = NULL;
+    bool seen[OPTION_COUNT] = {false};
     for (char *rest = given ? arena_strdup(arena, given) : NULL; rest && !error;) {
         char *option = strsep(&rest, ",");
         if (*option)
-            error = parse_option(arena, option, out);
+            error = parse_option(arena, option, out, seen);
     }
-    if (out->text && out->file == fallback)
-        out->file = arena_printf(arena, "%s.txt", fallback);
+    error = error ? error : find_conflict(arena, out, seen);
+    imply(arena, out, seen);
     return arena->failed ? "out of memory" : error;
 }
 
