@@ -24,7 +24,7 @@ BUILD = Path(os.environ.get("BPROF_BUILD", ROOT)).resolve()
 AGENT = BUILD / ".libs" / "libbprof.so"
 BPROF = BUILD / "bprof"
 JARS = Path("/usr/share/java")
-TIMEOUT = 240  # seconds for any one process: it ends a hang, and is no measure of speed
+TIMEOUT = 120  # seconds for any one process: it ends a hang, and is no measure of speed
 
 # These would add options to every VM, and a line to its stderr.
 for _name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"):
@@ -217,7 +217,7 @@ class Dump:
 
 class Case(unittest.TestCase):
     """Each test has a folder of its own, `self.tmp`, in which its processes start."""
-    maxDiff = 4000
+    maxDiff = 2000
 
     def setUp(self):
         self.tmp = Path(tempfile.mkdtemp(dir=scratch()))

@@ -77,7 +77,7 @@ class OpenFrames(ExitCase):
 
 
 class RunningThreads(ExitCase):
-    def check_busy(self, dump):
+    def check_busy(self, dump, vm):
         """One thread is somewhere in each loop, so its counts fall by one there, and only there."""
         def counts(name):
             return [count for key, count in sorted(dump.instructions.items())
@@ -86,7 +86,8 @@ class RunningThreads(ExitCase):
         inexact = {method for method in dump.marked("inexact") if method.startswith("Busy.")}
         self.assertLessEqual(inexact, {"Busy.filling()V"})
         calling = counts("calling")
-        for loop in calling[2:], counts("first"), counts("second"), counts("spinning"):
+        call_free = [] if vm == ZERO else [counts("spinning")]
+        for loop in calling[2:], counts("first"), counts("second"), *call_free:
             self.assertGreater(loop[0], 100)
             self.assertEqual(loop, sorted(loop, reverse=True))
             self.assertLessEqual(loop[0] - loop[-1], 1)
@@ -96,14 +97,14 @@ class RunningThreads(ExitCase):
         chain = [call, *counts("fail"), *handler]
         self.assertEqual(chain, sorted(chain, reverse=True))
         self.assertLessEqual(chain[0] - chain[-1], 1)
-        if not inexact:
+        if call_free and not inexact:
             filling = counts("filling")
             self.assertLessEqual(abs(filling[5] - 1000 * filling[0]), 1000)
 
     @each(*VMS)
     def test_two_threads_exit_while_daemons_run(self, vm):
         for mode in ["-Xint"] if vm == ZERO else ["-Xint", "-Xmixed", "-XX:TieredStopAtLevel=1"]:
-            self.check_busy(self.profile_program(own("Busy", status=5), vm, mode))
+            self.check_busy(self.profile_program(own("Busy", status=5), vm, mode), vm)
 
     @each(jdk(8), MAIN, jdk(25))
     def test_what_moves_is_marked_when_a_debugger_owns_suspension(self, vm):
@@ -121,7 +122,7 @@ class RunningThreads(ExitCase):
             process.terminate()
             self.assertIn(process.wait(), (5, 128 + signal.SIGTERM))
         [name] = self.files()
-        self.check_busy(Dump(self.tmp / name))
+        self.check_busy(Dump(self.tmp / name), vm)
 
 
 class Writing(ExitCase):

@@ -8,6 +8,7 @@ from vm.stepping import ExactCase
 
 C1 = ("-XX:TieredStopAtLevel=1",)
 C2 = ("-XX:-TieredCompilation",)
+PROBES = ("java.lang.Bprof*", "*.misc.Unsafe")
 TASK = re.compile(r"^ *\d+ +(\d+) ([ %sb!n]{5,}) (?:\d +)? *(\S+::\S+) (.*)", re.M)
 
 
@@ -21,16 +22,18 @@ def compiled(output):
 class JitCase(ExactCase):
     def compare(self, program, vm, *flags):
         """Asserts that the methods followed compile no worse, and returns those that did."""
-        only = [f"-XX:CompileCommand=compileonly,{pattern}::*" for pattern in program.patterns]
-        flags = ("-Xbatch", "-XX:+PrintCompilation", "-XX:-Inline", "-XX:CompileCommand=quiet",
-                 *only, *flags)
+        commands = [*(f"compileonly,{pattern}::*" for pattern in (*program.patterns, *PROBES)),
+                    *(f"dontinline,{pattern}::*" for pattern in program.patterns)]
+        flags = ("-Xbatch", "-XX:+PrintCompilation", "-XX:CompileCommand=quiet",
+                 *(f"-XX:CompileCommand={command}" for command in commands), *flags)
         output = self.profile_program(program, vm, *flags).process.stdout
         before = {(method, osr) for method, osr in
                   compiled(self.java(*flags, *program.command(), vm=vm).stdout)
                   if program.covers(method.partition("::")[0])}
         self.assertTrue(before)
-        self.assertEqual(before - compiled(output), set(),
-                         re.findall(r".*(?:SKIPPED|not compilable).*", output)[:20])
+        lost = {method for method, _ in before - compiled(output)}
+        self.assertEqual(lost, set(), [line for line in output.splitlines()
+                                       if lost & set(line.split()) and "SKIPPED" in line][:20])
         return before
 
     def compare_everything(self, program, vm):

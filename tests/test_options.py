@@ -51,9 +51,9 @@ class Loading(OptionCase):
 
     @each(*JDKS)
     def test_jni_use_is_clean(self, vm):
-        done = self.java("-Xcheck:jni", agent("verbose=n", "thread=y"),
-                         *own("Ending", "exit").command(), vm=vm, status=3)
-        self.assertEqual((done.stdout, done.stderr), ("hook\n", ""))
+        plain, done = (self.java("-Xcheck:jni", *flags, *own("Ending", "exit").command(), vm=vm,
+                                 status=3) for flags in ([], [agent("verbose=n", "thread=y")]))
+        self.assertEqual(done.stdout + done.stderr, plain.stdout + plain.stderr)
 
 
 class Choosing(OptionCase):

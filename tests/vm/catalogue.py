@@ -107,7 +107,8 @@ def library(main, name, *patterns):
 
 
 def h2():
-    return library("UsesH2", "h2", "org.h2.*")
+    """The cache of values would hold the time of day."""
+    return library("UsesH2", "h2", "org.h2.*").but(flags=(*SAME_HASHES, "-Dh2.objectCache=false"))
 
 
 def rhino():

@@ -46,6 +46,14 @@ def extrapolate(program, vm, rounds):
                                          for key in b}) for a, b in zip(one, two)))
 
 
+def drop_empty_initialisers(truth, dump):
+    """Some VMs never call a class initialiser that only returns. With a probe, it is called."""
+    for method, bci, opcode in list(dump.instructions):
+        if method.endswith(".<clinit>()V") and (bci, opcode) == (0, "return") \
+                and method not in truth.calls:
+            del dump.instructions[method, bci, opcode], dump.calls[method]
+
+
 def include(program):
     return "include=" + ":".join(program.patterns)
 
@@ -68,6 +76,7 @@ class ExactCase(Case):
         self.assertEqual({name: reason for name, reason in dump.skipped.items()
                           if program.covers(name) and name not in skipped}, {})
         self.assertLessEqual(set(skipped), set(dump.skipped))
+        drop_empty_initialisers(truth, dump)
         for view, name in ("instructions", lambda key: key[0]), ("calls", lambda key: key):
             expected, actual = (collections.Counter({
                 key: count for key, count in getattr(source, view).items()

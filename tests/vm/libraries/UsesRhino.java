@@ -10,7 +10,7 @@ public final class UsesRhino {
             "  try { if (i % 3 == 0) throw i; if (i % 7 == 0) null.x; out.push(i * i); }",
             "  catch (e) { out.push(typeof e); } finally { out.push('.'); }",
             "}",
-            "JSON.stringify(out.sort()).replace(/(\\d)\\d/g, '$1');");
+            "JSON.stringify(out.sort()).split('1').join('one');");
 
     private UsesRhino() {
     }

@@ -1,3 +1,4 @@
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 
 /** Ends with status 5 while daemon threads are in full flight. With args, waits for stdin first. */
@@ -64,8 +65,12 @@ public final class Busy {
     }
 
     public static void main(String[] args) throws Exception {
-        Runnable[] tasks = {Busy::calling, Busy::throwing, Busy::filling, Busy::spinning,
-            Busy::spawning};
+        Runnable[] tasks = {Busy::calling, Busy::throwing, Busy::spawning, Busy::filling,
+            Busy::spinning};
+        // Zero cannot stop a loop that makes no call, and so would never exit.
+        if (System.getProperty("java.vm.name").contains("Zero")) {
+            tasks = Arrays.copyOf(tasks, 3);
+        }
         CountDownLatch started = new CountDownLatch(tasks.length);
         for (Runnable task : tasks) {
             Thread thread = new Thread(() -> {

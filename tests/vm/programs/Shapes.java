@@ -29,7 +29,9 @@ public final class Shapes {
 
         @Override
         public void close() {
-            sum += 6 / value;
+            if (value == 0) {
+                throw new ArithmeticException();
+            }
         }
 
         @Override
