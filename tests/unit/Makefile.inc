@@ -36,3 +36,34 @@ tests_unit_check_hprof_save_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_hprof_save_LDFLAGS = $(HPROF_WRAP)
 tests_unit_check_hprof_save_LDADD = $(HPROF_LIBS) $(CHECK_LIBS)
 endif
+
+if HAVE_CHECK
+CRW_SUPPORT = tests/unit/crw_support.c tests/unit/crw_support.h
+# crw_support.c makes these fail on demand.
+CRW_WRAP = -Wl,--wrap=arena_alloc,--wrap=arena_grow
+
+check_PROGRAMS += tests/unit/check_agent
+tests_unit_check_agent_SOURCES = tests/unit/check_agent.c $(CRW_SUPPORT) \
+	agent/options.c agent/tally.c
+tests_unit_check_agent_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_check_agent_LDFLAGS = $(CRW_WRAP)
+tests_unit_check_agent_LDADD = crw/libcrw.la $(CHECK_LIBS)
+
+check_PROGRAMS += tests/unit/check_crw_class
+tests_unit_check_crw_class_SOURCES = tests/unit/check_crw_class.c $(CRW_SUPPORT)
+tests_unit_check_crw_class_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_check_crw_class_LDFLAGS = $(CRW_WRAP)
+tests_unit_check_crw_class_LDADD = crw/libcrw.la $(CHECK_LIBS)
+
+check_PROGRAMS += tests/unit/check_crw_decode
+tests_unit_check_crw_decode_SOURCES = tests/unit/check_crw_decode.c $(CRW_SUPPORT)
+tests_unit_check_crw_decode_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_check_crw_decode_LDFLAGS = $(CRW_WRAP)
+tests_unit_check_crw_decode_LDADD = crw/libcrw.la $(CHECK_LIBS)
+
+check_PROGRAMS += tests/unit/check_crw_graph
+tests_unit_check_crw_graph_SOURCES = tests/unit/check_crw_graph.c $(CRW_SUPPORT)
+tests_unit_check_crw_graph_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_check_crw_graph_LDFLAGS = $(CRW_WRAP)
+tests_unit_check_crw_graph_LDADD = crw/libcrw.la $(CHECK_LIBS)
+endif
