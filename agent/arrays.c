@@ -33,6 +33,14 @@ static void bind_arrays(JNIEnv *env, jthread thread, struct counters *counters)
     (void)env, (void)thread, (void)counters;
 }
 
+static bool touched_arrays(const struct counters *counters, const struct version *version)
+{
+    for (uint32_t n = 0; n < version->taken.methods; n++)
+        if (table_get(&counters->arrays, version->first.methods + n))
+            return true;
+    return false;
+}
+
 static bool read_array(JNIEnv *env, struct counters *counters, const struct method *method,
                        bool thorough, uint64_t *values)
 {
@@ -80,7 +88,7 @@ JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass r
 
 bool arrays_start(JNIEnv *env)
 {
-    spare = new_array(env, CRW_MAX_ARRAY);
+    spare = new_array(env, CRW_MAX_VALUES);
     if (!spare || !runtime_define_arrays(env))
         return false;
     classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0});
@@ -88,6 +96,7 @@ bool arrays_start(JNIEnv *env)
         .style = CRW_ARRAYS,
         .open = open_arrays,
         .bind = bind_arrays,
+        .touched = touched_arrays,
         .read = read_array,
         .clear = clear_array,
         .close = close_arrays,

@@ -1,8 +1,8 @@
 #include "classes.h"
 
 #include <pthread.h>
+#include <utlist.h>
 
-#include "hash.h"
 #include "table.h"
 
 /* A program can generate classes without end. */
@@ -21,6 +21,7 @@ struct skip {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena records;
 static struct name *names;
+static struct version *versions;
 static struct skip *skips;
 static bool skips_lost;
 static struct table methods;
@@ -115,18 +116,6 @@ void classes_list_skips(struct profile *profile)
     pthread_mutex_unlock(&lock);
 }
 
-/* Takes the version with these bytes out of the name's list. */
-static struct version *unlink_version(struct name *name, const struct crw_class *cls)
-{
-    for (struct version **at = &name->versions, *v; (v = *at); at = &v->next) {
-        if (v->size == cls->size && memcmp(v->bytes, cls->bytes, cls->size) == 0) {
-            *at = v->next;
-            return v;
-        }
-    }
-    return NULL;
-}
-
 static bool has_room(struct crw_slots needed)
 {
     return needed.methods <= end_slots.methods - next_slots.methods &&
@@ -158,13 +147,14 @@ static struct version *add_version(const struct crw_rewrite *rewrite)
                                 .size = cls->size,
                                 .options = rewrite->options,
                                 .first = next_slots,
-                                .method_count = rewrite->needed.methods};
+                                .taken = rewrite->needed};
     next_slots.methods += rewrite->needed.methods;
     next_slots.counters += rewrite->needed.counters;
     next_slots.throws += rewrite->needed.throws;
     for (uint16_t m = 0; m < cls->method_count; m++)
         if (rewrite->probed[m].status == CRW_OK && !add_method(version, rewrite, m))
             return NULL;
+    HASH_ADD_KEYPTR(hh, versions, bytes, (unsigned)cls->size, version);
     return version;
 }
 
@@ -178,9 +168,10 @@ static bool has_loader(const struct version *version, int64_t loader)
 
 static void install(struct name *name, struct version *version, int64_t loader)
 {
-    version->next = name->versions;
-    name->versions = version;
-    if (has_loader(version, loader))
+    if (version->prev)
+        DL_DELETE(name->versions, version);
+    DL_PREPEND(name->versions, version);
+    if (version->loader_count && version->loaders[version->loader_count - 1] == loader)
         return;
     int64_t *loaders =
         arena_grow(&records, version->loaders, version->loader_count, sizeof *loaders);
@@ -205,7 +196,8 @@ static enum crw_status emit_locked(struct arena *arena, struct crw_rewrite *rewr
     struct name *name = add_name(rewrite->cls->name);
     if (!name)
         return CRW_NO_MEMORY;
-    struct version *version = unlink_version(name, rewrite->cls);
+    struct version *version;
+    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, version);
     if (!version && !has_room(rewrite->needed))
         return CRW_NO_SLOTS;
     enum crw_status status =

@@ -3,18 +3,19 @@
 #ifndef BPROF_CLASSES_H
 #define BPROF_CLASSES_H
 #include "crw.h"
+#include "hash.h"
 #include "profile.h"
 
 /* One class file. Loaders that define the same bytes share its counters. */
 struct version {
-    struct version *next; /* of the same name; the one installed last comes first */
+    struct version *prev, *next; /* of the same name; the one installed last comes first */
     const uint8_t *bytes;
     size_t size;
     struct crw_options options;
-    struct crw_slots first;
-    uint32_t method_count; /* with ids from first.methods on */
+    struct crw_slots first, taken;
     int64_t *loaders;
     size_t loader_count;
+    UT_hash_handle hh; /* by its bytes */
 };
 
 struct method {

@@ -2,6 +2,7 @@
 
 #include "hash.h"
 #include "hook.h"
+#include "runtime/runtime.h"
 
 enum { FIRST_STACK_ROOM = 256 };
 
@@ -26,7 +27,7 @@ struct identity {
 static const struct method *find_method(const struct version *version, const struct crw_class *cls,
                                         const struct identity *who)
 {
-    for (uint32_t n = 0; n < version->method_count; n++) {
+    for (uint32_t n = 0; n < version->taken.methods; n++) {
         const struct method *method = classes_method(version->first.methods + n);
         if (method && crw_text_is(cls->methods[method->index].name, who->name) &&
             crw_text_is(cls->methods[method->index].descriptor, who->descriptor))
@@ -104,35 +105,39 @@ static const struct known_method *look_up(struct frame_map *map, jmethodID id)
     return known;
 }
 
-static bool is_locking(jthread thread)
+/* Where frame `i` of a stack stands. A probe that has called anything but the runtime is still
+ * being linked. */
+static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmtiFrameInfo *stack,
+                              jint i)
 {
-    jint state = 0;
-    (*jvmti)->GetThreadState(jvmti, thread, &state);
-    return state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
-}
-
-static struct crw_stop locate(struct frame_map *map, const struct known_method *known,
-                              jlocation location, bool locking)
-{
+    const struct known_method *known = look_up(map, stack[i].method);
     struct crw_stop stop = {CRW_STOP_NOT_ENTERED, 0, 1};
-    if (known->plan && location >= 0)
-        crw_locate(&map->arena, known->plan, (uint32_t)location, locking, &stop);
+    if (!known->plan || stack[i].location < 0)
+        return stop;
+    enum crw_hint hint = CRW_HINT_NONE;
+    jint state = 0;
+    if (i > 0 && (!look_up(map, stack[i - 1].method)->is_runtime ||
+                  runtime_is_before_store(stack[i - 1].location)))
+        hint = CRW_HINT_UNCOUNTED;
+    else if (i == 0 && (*jvmti)->GetThreadState(jvmti, thread, &state) == JVMTI_ERROR_NONE &&
+             state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        hint = CRW_HINT_LOCKING;
+    crw_locate(&map->arena, known->plan, (uint32_t)stack[i].location, hint, &stop);
     return stop;
 }
 
 enum crw_stop_kind frames_top(struct frame_map *map, jthread thread, const struct method **method)
 {
-    jvmtiFrameInfo top[2]; /* the runtime class calls natives, and nothing else */
-    jint count = 0;
-    (*jvmti)->GetStackTrace(jvmti, thread, 0, 2, top, &count);
-    for (jint i = 0; i < count; i++)
+    jvmtiFrameInfo top[3]; /* the runtime class calls natives, and nothing else */
+    jint count = 0, own = 0;
+    (*jvmti)->GetStackTrace(jvmti, thread, 0, 3, top, &count);
+    for (jint i = 0; i < count - 1; i++)
         if (look_up(map, top[i].method)->is_runtime)
-            return CRW_STOP_IN_PROBE;
+            own = i + 1;
     if (!count)
         return CRW_STOP_NOT_ENTERED;
-    const struct known_method *known = look_up(map, top[0].method);
-    *method = known->method;
-    return locate(map, known, top[0].location, is_locking(thread)).kind;
+    *method = look_up(map, top[own].method)->method;
+    return locate(map, thread, top, own).kind;
 }
 
 static jint read_stack(struct frame_map *map, jthread thread)
@@ -153,21 +158,17 @@ static jint read_stack(struct frame_map *map, jthread thread)
 void frames_add(struct frame_map *map, jthread thread, bool loop_is_new, struct tally *tally)
 {
     jint count = read_stack(map, thread);
-    bool may_have_counted = true; /* false if the entry probe has called out, to find its class */
     for (jint i = 0; i < count; i++) {
         const struct known_method *known = look_up(map, map->stack[i].method);
-        struct crw_stop stop =
-            locate(map, known, map->stack[i].location, i == 0 && is_locking(thread));
-        if (stop.kind == CRW_STOP_AT || stop.kind == CRW_STOP_IN_LOOP)
+        struct crw_stop stop = locate(map, thread, map->stack, i);
+        if (stop.kind == CRW_STOP_IN_PROBE)
+            tally_doubt(tally, known->method, crw_keeps_counts(known->plan) ? MOST_LOOP_TRIPS : 1);
+        else if (stop.kind != CRW_STOP_NOT_ENTERED)
             tally_add_stop(tally, known->method, &stop, crw_stop_weight(known->plan, &stop));
+        else if (known->method && !known->plan)
+            tally_doubt(tally, known->method, 1);
         if (stop.kind == CRW_STOP_IN_LOOP && (i > 0 || !loop_is_new))
             tally_doubt(tally, known->method, MOST_LOOP_TRIPS);
-        else if (stop.kind == CRW_STOP_IN_PROBE)
-            tally_doubt(tally, known->method, crw_keeps_counts(known->plan) ? MOST_LOOP_TRIPS : 1);
-        else if ((stop.kind == CRW_STOP_ENTERING && may_have_counted) ||
-                 (known->method && !known->plan))
-            tally_doubt(tally, known->method, 1);
-        may_have_counted = known->is_runtime;
     }
     tally->arena.failed |= map->arena.failed;
 }

@@ -13,8 +13,8 @@ struct frame_map {
     jint stack_room;
 };
 
-/* Where a thread's innermost frame stands. *method is set if the frame is one of ours. A frame of
- * the runtime class is in a probe; any other that has no probes is not entered. */
+/* Where a thread's innermost frame stands, those of the runtime class aside. *method is set if it
+ * has probes; otherwise it is not entered. */
 enum crw_stop_kind frames_top(struct frame_map *map, jthread thread, const struct method **method);
 
 /* Adds all frames of a thread to the tally. One whose place is unclear makes its method inexact,

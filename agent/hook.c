@@ -8,7 +8,7 @@
 /* A loader's JVMTI tag is its id if it reaches the runtime class, and else one of these. */
 enum { LOADER_UNKNOWN = 0, LOADER_BOOT = 0, LOADER_BLIND = -1, BATCH = 2048 };
 
-static jclass class_class;
+static jclass class_class, vm_error;
 static jmethodID for_name;
 static jstring runtime_name;
 
@@ -37,14 +37,16 @@ static int64_t admit_loader(JNIEnv *env, jobject loader)
     bool was_muted = threads_mute(env, true);
     jobject found =
         (*env)->CallStaticObjectMethod(env, class_class, for_name, runtime_name, JNI_FALSE, loader);
-    bool reaches = !vm_failed(env) && found;
+    jthrowable error = (*env)->ExceptionOccurred(env);
+    (*env)->ExceptionClear(env);
     threads_mute(env, was_muted);
     asking = false;
-    (*env)->DeleteLocalRef(env, found);
+    if (error && (*env)->IsInstanceOf(env, error, vm_error))
+        return LOADER_BLIND; /* for now: stack or memory was short */
 
     jint hash = 0;
     (*jvmti)->GetObjectHashCode(jvmti, loader, &hash);
-    id = reaches ? (int64_t)(uint32_t)hash + 1 : LOADER_BLIND;
+    id = found && !error ? (int64_t)(uint32_t)hash + 1 : LOADER_BLIND;
     (*jvmti)->SetTag(jvmti, loader, id);
     return id;
 }
@@ -53,6 +55,16 @@ static int64_t admit_loader(JNIEnv *env, jobject loader)
 static bool is_hidden(const char *name)
 {
     return strchr(name, '.') || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$");
+}
+
+/* Another agent may hand back bytes that we have rewritten. Their probes go on counting. */
+static bool has_probes(const struct crw_class *cls)
+{
+    for (uint32_t i = 1; i < cls->pool_count; i++)
+        if (crw_constant_tag(cls, i) == CONSTANT_CLASS &&
+            crw_text_is(crw_class_name(cls, i), CRW_RUNTIME))
+            return true;
+    return false;
 }
 
 static bool wanted(struct arena *scratch, struct crw_text name)
@@ -75,6 +87,10 @@ static bool rewrite(struct arena *arena, JNIEnv *env, jobject loader, const char
     }
     if (status != CRW_OK) {
         classes_skip(name, NULL, crw_status_text(status));
+        return false;
+    }
+    if (has_probes(&cls)) {
+        classes_skip(name, NULL, "a version of it already refers to java.lang.Bprof");
         return false;
     }
     int64_t loader_id = admit_loader(env, loader);
@@ -154,6 +170,7 @@ static bool can_be_rewritten(jclass klass, char *name)
 void hook_start(JNIEnv *env, bool can_retransform)
 {
     class_class = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/Class"));
+    vm_error = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/VirtualMachineError"));
     for_name =
         (*env)->GetStaticMethodID(env, class_class, "forName",
                                   "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");

@@ -86,6 +86,12 @@ bool hotspot_detect(void)
     return !interprets_only;
 }
 
+bool hotspot_binds_virtual_threads(void)
+{
+    const bool *has_continuations = libjvm ? find_flag("VMContinuations") : NULL;
+    return has_continuations && !*has_continuations;
+}
+
 /* Probes can push a method past the 8,000 bytes above which the JIT would leave it interpreted. */
 void hotspot_make_room(void)
 {

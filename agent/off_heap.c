@@ -1,55 +1,88 @@
 /* Counters outside the Java heap. Each thread has a region of one address range, reserved at the
- * start, of which only touched pages take memory. Thread.stackSize, which is dead once a thread
- * runs, holds the region's number. */
+ * start, of which only touched pages take memory. Thread.stackSize is dead once a thread runs, and
+ * its top bits, which no real stack size has, hold the region's number. */
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "hotspot.h"
 #include "runtime/runtime.h"
 #include "store.h"
 #include "table.h"
 #include "threads.h"
 
 enum {
-    SLOT_BITS = 24,
-    FIRST_THROW = 1 << (SLOT_BITS - 2),
+    MOST_SLOT_BITS = 23,
+    FEWEST_SLOT_BITS = 20,
     MOST_REGION_BITS = 15,
     FEWEST_REGION_BITS = 7,
-    STRAYS = 0, /* what a new Thread object holds */
+    STRAYS = 0, /* what a new Thread object selects; a negative stack size selects the last */
     MUTED = 1,
     WARM_REGIONS = 8, /* free ones that keep their pages */
 };
 
-struct counters {
-    uint64_t slots[1 << SLOT_BITS];
-};
-
 static struct store off_heap;
-static struct counters *regions;
+static struct off_heap_shape shape;
+static char *range;
 static jfieldID stack_size, holder; /* from JDK 19 on, the former is in the latter */
 static jclass holder_class;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint32_t region_count, fresh_region = MUTED + 1, free_count;
-static uint16_t free_regions[1 << MOST_REGION_BITS];
+static uint32_t fresh_region = MUTED + 1, free_count, cold_count;
+static uint16_t free_regions[1 << MOST_REGION_BITS]; /* a stack, cold at the bottom */
+
+static size_t region_size(void)
+{
+    return sizeof(uint64_t) << shape.slot_bits;
+}
+
+static uint32_t last_region(void)
+{
+    return (1U << shape.region_bits) - 1;
+}
+
+static struct counters *region_at(uint32_t region)
+{
+    return (struct counters *)(range + region * region_size());
+}
+
+static uint32_t region_of(const struct counters *counters)
+{
+    return counters ? (uint32_t)((size_t)((const char *)counters - range) / region_size()) : STRAYS;
+}
+
+static uint64_t *slots_of(const struct counters *counters)
+{
+    return (uint64_t *)counters;
+}
+
+/* Unused regions stay inaccessible, so that neither mlockall nor strict overcommit pays for them.
+ */
+static bool allow(uint32_t region)
+{
+    return mprotect(region_at(region), region_size(), PROT_READ | PROT_WRITE) == 0;
+}
 
 static struct counters *open_region(void)
 {
+    uint32_t region = STRAYS;
     pthread_mutex_lock(&lock);
-    uint32_t region = free_count                    ? free_regions[--free_count]
-                      : fresh_region < region_count ? fresh_region++
-                                                    : STRAYS;
+    if (free_count)
+        region = free_regions[--free_count];
+    else if (fresh_region < last_region() && allow(fresh_region))
+        region = fresh_region++;
+    cold_count = cold_count < free_count ? cold_count : free_count;
     pthread_mutex_unlock(&lock);
-    return region == STRAYS ? NULL : &regions[region];
+    return region == STRAYS ? NULL : region_at(region);
 }
 
 static void close_region(struct counters *counters)
 {
     pthread_mutex_lock(&lock);
-    if (free_count >= WARM_REGIONS)
-        madvise(counters, sizeof *counters, MADV_DONTNEED);
-    free_regions[free_count++] = (uint16_t)(counters - regions);
+    free_regions[free_count++] = (uint16_t)region_of(counters);
+    if (free_count - cold_count > WARM_REGIONS)
+        madvise(region_at(free_regions[cold_count++]), region_size(), MADV_DONTNEED);
     pthread_mutex_unlock(&lock);
 }
 
@@ -64,9 +97,15 @@ static void bind_region(JNIEnv *env, jthread thread, struct counters *counters)
             return;
         (*env)->SetObjectField(env, thread, holder, owner);
     }
-    (*env)->SetLongField(env, owner, stack_size, counters ? counters - regions : STRAYS);
+    (*env)->SetLongField(env, owner, stack_size,
+                         (jlong)((uint64_t)region_of(counters) << (64 - shape.region_bits)));
     if (holder)
         (*env)->DeleteLocalRef(env, owner);
+}
+
+static bool touched_region(const struct counters *counters, const struct version *version)
+{
+    return any_nonzero(slots_of(counters) + version->first.counters, version->taken.counters);
 }
 
 static bool read_region(JNIEnv *env, struct counters *counters, const struct method *method,
@@ -74,10 +113,10 @@ static bool read_region(JNIEnv *env, struct counters *counters, const struct met
 {
     (void)env;
     const struct crw_probed *probed = &method->probed;
-    if (!thorough && !counters->slots[probed->first.counters])
+    if (!thorough && !slots_of(counters)[probed->first.counters])
         return false;
-    memcpy(values, counters->slots + probed->first.counters, probed->counters * sizeof *values);
-    memcpy(values + probed->counters, counters->slots + probed->first.throws,
+    memcpy(values, slots_of(counters) + probed->first.counters, probed->counters * sizeof *values);
+    memcpy(values + probed->counters, slots_of(counters) + probed->first.throws,
            probed->throws * sizeof *values);
     return any_nonzero(values, method_values(method));
 }
@@ -93,33 +132,46 @@ static void clear_slots(uint64_t *slots, uint32_t count)
 static void clear_region(JNIEnv *env, struct counters *counters, const struct method *method)
 {
     (void)env;
-    clear_slots(counters->slots + method->probed.first.counters, method->probed.counters);
-    clear_slots(counters->slots + method->probed.first.throws, method->probed.throws);
+    clear_slots(slots_of(counters) + method->probed.first.counters, method->probed.counters);
+    clear_slots(slots_of(counters) + method->probed.first.throws, method->probed.throws);
 }
 
 /* Aligns the range to its size, so that probes can form an address without adding. Under a limit
  * on address space, the program keeps nearly all of it. */
-static bool reserve(uint32_t bits)
+static bool try_reserve(void)
 {
-    size_t size = sizeof *regions << bits;
+    size_t size = region_size() << shape.region_bits;
     struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 16 < size)
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 8 < size)
         return false;
     char *wide =
         mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (wide == MAP_FAILED)
         return false;
     size_t before = size - (uintptr_t)wide % size;
+    range = wide + before;
     munmap(wide, before);
-    munmap(wide + before + size, size - before);
-    if (mprotect(wide + before, size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(wide + before, size);
-        return false;
+    munmap(range + size, size - before);
+    madvise(range, size, MADV_NOHUGEPAGE);
+    madvise(range, size, MADV_DONTDUMP);
+    if (allow(STRAYS) && allow(MUTED) && allow(last_region()))
+        return true;
+    munmap(range, size);
+    return false;
+}
+
+/* Gives up threads first, and then slots. */
+static bool reserve(void)
+{
+    shape.slot_bits = MOST_SLOT_BITS;
+    shape.region_bits = MOST_REGION_BITS;
+    while (!try_reserve()) {
+        if (shape.region_bits > FEWEST_REGION_BITS)
+            shape.region_bits--;
+        else if (shape.slot_bits-- == FEWEST_SLOT_BITS)
+            return false;
     }
-    regions = (void *)(wide + before);
-    region_count = 1U << bits;
-    madvise(regions, size, MADV_NOHUGEPAGE);
-    madvise(regions, size, MADV_DONTDUMP);
+    shape.base = (uintptr_t)range;
     return true;
 }
 
@@ -139,23 +191,23 @@ static jlong field_offset(JNIEnv *env, const char *unsafe_name, jclass owner, jf
     return vm_failed(env) ? 0 : offset;
 }
 
-static bool find_fields(JNIEnv *env, struct off_heap_shape *shape)
+static bool find_fields(JNIEnv *env)
 {
-    shape->modular = vm_loaded_class(env, "java/lang/Module") != NULL;
-    const char *unsafe = runtime_unsafe(shape);
+    shape.modular = vm_loaded_class(env, "java/lang/Module") != NULL;
+    const char *unsafe = runtime_unsafe(&shape);
     jclass owner = (*env)->FindClass(env, "java/lang/Thread");
     holder = (*env)->GetFieldID(env, owner, "holder", "Ljava/lang/Thread$FieldHolder;");
     if (!vm_failed(env)) {
-        shape->holder_offset = field_offset(env, unsafe, owner, holder);
+        shape.holder_offset = field_offset(env, unsafe, owner, holder);
         owner = (*env)->FindClass(env, "java/lang/Thread$FieldHolder");
-        if (vm_failed(env) || !shape->holder_offset)
+        if (vm_failed(env) || !shape.holder_offset)
             return false;
         holder_class = (*env)->NewGlobalRef(env, owner);
     }
     stack_size = (*env)->GetFieldID(env, owner, "stackSize", "J");
     if (!vm_failed(env))
-        shape->region_offset = field_offset(env, unsafe, owner, stack_size);
-    return shape->region_offset != 0;
+        shape.region_offset = field_offset(env, unsafe, owner, stack_size);
+    return shape.region_offset != 0;
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
@@ -166,28 +218,23 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
 
 bool off_heap_start(JNIEnv *env)
 {
-    struct off_heap_shape shape = {.slot_bits = SLOT_BITS, .region_bits = MOST_REGION_BITS};
-    if (sizeof(void *) < sizeof(uint64_t) || !find_fields(env, &shape))
+    if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() || !find_fields(env) ||
+        !reserve() || !runtime_define_off_heap(env, &shape))
         return false;
-    while (!reserve(shape.region_bits))
-        if (shape.region_bits-- == FEWEST_REGION_BITS)
-            return false;
-    shape.base = (uintptr_t)regions;
-    if (!runtime_define_off_heap(env, &shape))
-        return false;
-
-    classes_start((struct crw_slots){0, 0, FIRST_THROW},
-                  (struct crw_slots){TABLE_CAPACITY, FIRST_THROW, 1 << SLOT_BITS});
+    uint32_t slots = 1U << shape.slot_bits, first_throw = slots / 4;
+    classes_start((struct crw_slots){0, 0, first_throw},
+                  (struct crw_slots){TABLE_CAPACITY, first_throw, slots});
     off_heap = (struct store){
         .style = CRW_OFF_HEAP,
         .thread_field = holder ? "holder" : "stackSize",
         .open = open_region,
         .bind = bind_region,
+        .touched = touched_region,
         .read = read_region,
         .clear = clear_region,
         .close = close_region,
-        .muted = &regions[MUTED],
-        .strays = &regions[STRAYS],
+        .muted = region_at(MUTED),
+        .strays = region_at(STRAYS),
     };
     store = &off_heap;
     return true;

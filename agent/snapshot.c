@@ -9,7 +9,7 @@
 
 /* How long threads get to leave a probe or a loop that counts in locals. */
 #define PATIENCE_NS 1500000000U
-enum { SHORTEST_RUN_NS = 20000, LONGEST_RUN_NS = 2000000, LIVE_ROWS = 2000 };
+enum { SHORTEST_RUN_NS = 20000, LONGEST_RUN_NS = 2000000, FEWEST_ROUNDS = 40, LIVE_ROWS = 2000 };
 
 /* A platform thread, or a virtual one, which has no record. */
 struct subject {
@@ -81,7 +81,6 @@ static void stop_all(struct snapshot *s)
     for (size_t i = 0; i < s->platform_count && s->can_suspend; i++)
         if (s->subjects[i].record != s->self)
             suspend(&s->subjects[i]);
-    add_virtual_subjects(s);
 }
 
 static void resume_all(struct snapshot *s)
@@ -99,13 +98,13 @@ static void resume_all(struct snapshot *s)
 static uint64_t progress(struct snapshot *s, const struct subject *subject,
                          const struct method *method)
 {
-    uint64_t sum = 0, *values = malloc(method_values(method) * sizeof *values);
+    uint64_t sum = 0, *values = tally_scratch(&s->thread, method);
     for (const struct thread *t = s->threads; t && values; t = t->next)
         if ((subject->record ? t == subject->record : t->is_carrier) && t->counters &&
             store->read(s->env, t->counters, method, true, values))
             for (uint32_t i = 0; i < method_values(method); i++)
                 sum += values[i];
-    free(values);
+
     return sum;
 }
 
@@ -118,7 +117,7 @@ static bool settle(struct snapshot *s, struct subject *subject)
     if (subject->record && subject->record->muted)
         return false;
     if (kind != CRW_STOP_IN_LOOP)
-        return kind == CRW_STOP_AT || kind == CRW_STOP_NOT_ENTERED;
+        return kind != CRW_STOP_IN_PROBE;
     uint64_t mark = progress(s, subject, method);
     subject->loop_is_new =
         subject->loop_method && (subject->loop_method != method || subject->loop_mark != mark);
@@ -129,29 +128,43 @@ static bool settle(struct snapshot *s, struct subject *subject)
 
 /* Lets the threads that stand where their counters are unclear run on a little, and stops them
  * again. Returns whether there were any. */
-static bool nudge(struct snapshot *s, long run_ns)
+static bool nudge(struct snapshot *s, struct subject *subjects, size_t count, long run_ns)
 {
     size_t unsettled = 0;
-    for (struct subject *subject = s->subjects; subject < s->subjects + s->count; subject++) {
+    for (struct subject *subject = subjects; subject < subjects + count; subject++) {
         subject->settled = subject->settled || !subject->suspended || settle(s, subject);
         unsettled += !subject->settled;
     }
-    for (size_t i = 0; i < s->count && unsettled; i++)
-        if (!s->subjects[i].settled)
-            (*jvmti)->ResumeThread(jvmti, s->subjects[i].object);
+    for (size_t i = 0; i < count && unsettled; i++)
+        if (!subjects[i].settled)
+            (*jvmti)->ResumeThread(jvmti, subjects[i].object);
     if (unsettled)
         nanosleep(&(struct timespec){0, run_ns}, NULL);
-    for (size_t i = 0; i < s->count && unsettled; i++)
-        if (!s->subjects[i].settled)
-            suspend(&s->subjects[i]);
+    for (size_t i = 0; i < count && unsettled; i++)
+        if (!subjects[i].settled)
+            suspend(&subjects[i]);
     return unsettled;
 }
 
+static void settle_together(struct snapshot *s, struct subject *subjects, size_t count,
+                            uint64_t deadline)
+{
+    long run_ns = SHORTEST_RUN_NS;
+    for (int round = 0; nudge(s, subjects, count, run_ns); round++) {
+        if (round >= FEWEST_ROUNDS && monotonic_ns() > deadline)
+            return;
+        run_ns += run_ns < LONGEST_RUN_NS ? run_ns / 16 : 0;
+    }
+}
+
+/* Virtual threads go one at a time, so that any progress on the carriers is that thread's. */
 static void settle_all(struct snapshot *s)
 {
     uint64_t deadline = monotonic_ns() + PATIENCE_NS;
-    for (long run_ns = SHORTEST_RUN_NS; nudge(s, run_ns) && monotonic_ns() < deadline;)
-        run_ns += run_ns < LONGEST_RUN_NS ? run_ns / 16 : 0;
+    settle_together(s, s->subjects, s->platform_count, deadline);
+    add_virtual_subjects(s);
+    for (size_t i = s->platform_count; i < s->count; i++)
+        settle_together(s, &s->subjects[i], 1, deadline);
 }
 
 /* Without suspension the counters are read again after the frames. If any moved, the methods that
@@ -184,7 +197,7 @@ static void read_group(struct snapshot *s, const struct subject *single, struct 
     bool still = true;
     for (subject = first; subject < end; subject++) {
         if (in_group(subject, single) && subject->record) {
-            threads_read(s->env, subject->record->counters, &s->thread);
+            threads_read(s->env, subject->record->counters, !single, &s->thread);
             still &= subject->suspended || subject->record == s->self;
         }
     }
@@ -193,7 +206,7 @@ static void read_group(struct snapshot *s, const struct subject *single, struct 
             frames_add(&s->frames, subject->object, subject->loop_is_new, &s->thread);
     for (subject = first; subject < end && !still; subject++)
         if (in_group(subject, single) && subject->record)
-            threads_read(s->env, subject->record->counters, &s->again);
+            threads_read(s->env, subject->record->counters, !single, &s->again);
     mark_movement(&s->thread, &s->again);
     if (single || s->thread.entries)
         ledger_add(ledger, single ? threads_name(s->env, &s->arena, single->record) : CARRIERS,
@@ -205,10 +218,7 @@ static void read_group(struct snapshot *s, const struct subject *single, struct 
 /* These threads share their counters and hide their frames, so any of their counts may be off. */
 static void read_strays(struct snapshot *s, struct ledger *ledger)
 {
-    threads_read(s->env, store->strays, &s->thread);
-    for (struct tally_entry *entry = s->thread.entries; entry; entry = entry->next)
-        for (uint32_t i = 0; i < method_values(entry->method); i++)
-            entry->bound += entry->values[i];
+    threads_read(s->env, store->strays, true, &s->thread);
     if (s->thread.entries)
         ledger_add(ledger, "(threads unknown to JVMTI)", &s->thread, UINT32_MAX);
     tally_release(&s->thread);

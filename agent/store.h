@@ -15,6 +15,8 @@ struct store {
     struct counters *(*open)(void);
     /* Makes `thread` count there. NULL selects the strays. */
     void (*bind)(JNIEnv *env, jthread thread, struct counters *counters);
+    /* False only if no method of the class was called with these counters. */
+    bool (*touched)(const struct counters *counters, const struct version *version);
     /* Copies a method's values, and returns false if they are all zero. Unless `thorough`, a method
      * that these counters never saw called may be taken for that. */
     bool (*read)(JNIEnv *env, struct counters *counters, const struct method *method, bool thorough,

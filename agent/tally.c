@@ -6,6 +6,15 @@
 
 enum { LONGEST_NAME = 256 };
 
+uint64_t *tally_scratch(struct tally *tally, const struct method *method)
+{
+    if (!tally->scratch || method_values(method) > tally->scratch_size) {
+        tally->scratch_size = 2 * method_values(method);
+        tally->scratch = ARENA_NEW(&tally->arena, uint64_t, tally->scratch_size);
+    }
+    return tally->scratch;
+}
+
 struct tally_entry *tally_entry(struct tally *tally, const struct method *method)
 {
     struct tally_entry *entry = table_get(&tally->by_method, method_id(method));
@@ -38,7 +47,7 @@ void tally_add(struct tally *tally, const struct method *method, const uint64_t 
 static void add_stop(struct tally *tally, struct tally_entry *entry, const struct crw_stop *stop)
 {
     for (struct crw_stop *s = entry->stops; s && s < entry->stops + entry->stop_count; s++) {
-        if (s->kind == stop->kind && s->insn == stop->insn) {
+        if (s->kind == stop->kind && s->place == stop->place) {
             s->frames += stop->frames;
             return;
         }
@@ -65,6 +74,13 @@ void tally_doubt(struct tally *tally, const struct method *method, uint64_t boun
     struct tally_entry *entry = tally_entry(tally, method);
     if (entry)
         entry->bound += bound;
+}
+
+void tally_doubt_all(struct tally *tally)
+{
+    for (struct tally_entry *entry = tally->entries; entry; entry = entry->next)
+        for (uint32_t i = 0; i < method_values(entry->method); i++)
+            entry->bound += entry->values[i];
 }
 
 void tally_merge(struct tally *to, const struct tally *from)

@@ -20,14 +20,20 @@ struct tally {
     struct table by_method;
     struct tally_entry *entries;
     uint64_t bytecodes;
+    uint64_t *scratch;
+    uint32_t scratch_size;
 };
 
+/* Room for the method's values, until the next call. NULL when memory is short. */
+uint64_t *tally_scratch(struct tally *tally, const struct method *method);
 /* Finds the method's entry, or makes an empty one. NULL when memory is short. */
 struct tally_entry *tally_entry(struct tally *tally, const struct method *method);
 void tally_add(struct tally *tally, const struct method *method, const uint64_t *values);
 void tally_add_stop(struct tally *tally, const struct method *method, const struct crw_stop *stop,
                     int32_t weight);
 void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound);
+/* Makes every method inexact by as much as it has counted. */
+void tally_doubt_all(struct tally *tally);
 void tally_merge(struct tally *to, const struct tally *from);
 /* Empties the tally, which can then be used again. */
 void tally_release(struct tally *tally);

@@ -14,10 +14,18 @@ static struct thread *live;
 static struct ledger ended;
 static _Thread_local struct thread *current;
 
+/* A thread that was running before us finds its record through JVMTI, once. */
+static struct thread *find_current(void)
+{
+    if (!current)
+        (*jvmti)->GetThreadLocalStorage(jvmti, NULL, (void **)&current);
+    return current;
+}
+
 struct thread *threads_lock(const struct thread **self, const struct ledger **ended_threads)
 {
+    *self = find_current();
     pthread_mutex_lock(&lock);
-    *self = current;
     *ended_threads = &ended;
     return live;
 }
@@ -25,14 +33,6 @@ struct thread *threads_lock(const struct thread **self, const struct ledger **en
 void threads_unlock(void)
 {
     pthread_mutex_unlock(&lock);
-}
-
-/* A thread that was running before us finds its record through JVMTI, once. */
-static struct thread *find_current(void)
-{
-    if (!current)
-        (*jvmti)->GetThreadLocalStorage(jvmti, NULL, (void **)&current);
-    return current;
 }
 
 static struct thread *create(void)
@@ -119,19 +119,29 @@ bool threads_mute(JNIEnv *env, bool muted)
     return was_muted;
 }
 
-void threads_read(JNIEnv *env, struct counters *counters, struct tally *tally)
+static void read_class(JNIEnv *env, struct counters *counters, const struct version *version,
+                       bool migrates, struct tally *tally)
 {
-    bool thorough = virtual_in_use();
-    uint64_t *values = NULL;
-    for (uint32_t id = 0, count = classes_method_count(), room = 0; id < count && counters; id++) {
-        const struct method *method = classes_method(id);
-        if (method && method_values(method) > room) {
-            room = 2 * method_values(method);
-            values = ARENA_NEW(&tally->arena, uint64_t, room);
-        }
-        if (method && values && store->read(env, counters, method, thorough, values))
+    for (uint32_t n = 0; n < version->taken.methods; n++) {
+        const struct method *method = classes_method(version->first.methods + n);
+        uint64_t *values = method ? tally_scratch(tally, method) : NULL;
+        if (values && store->read(env, counters, method, migrates, values))
             tally_add(tally, method, values);
     }
+}
+
+void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally)
+{
+    for (uint32_t id = 0, count = classes_method_count(); id < count && counters;) {
+        const struct method *method = classes_method(id++);
+        if (!method)
+            continue;
+        if (migrates || store->touched(counters, method->version))
+            read_class(env, counters, method->version, migrates, tally);
+        id = method->version->first.methods + method->version->taken.methods;
+    }
+    if (migrates && (counters == store->strays || store->style == CRW_ARRAYS))
+        tally_doubt_all(tally);
 }
 
 const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *thread)
@@ -175,7 +185,7 @@ void JNICALL threads_on_end(jvmtiEnv *unused, JNIEnv *env, jthread object)
     struct tally *tally = thread && thread->object && !frames ? calloc(1, sizeof *tally) : NULL;
     if (!tally)
         return;
-    threads_read(env, thread->counters, tally);
+    threads_read(env, thread->counters, thread->is_carrier, tally);
     if (!tally->arena.failed)
         retire(env, thread, tally);
     tally_release(tally);

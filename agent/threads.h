@@ -33,8 +33,9 @@ bool threads_mute(JNIEnv *env, bool muted);
 struct thread *threads_lock(const struct thread **self, const struct ledger **ended);
 void threads_unlock(void);
 
-/* Adds a thread's counters to the tally. */
-void threads_read(JNIEnv *env, struct counters *counters, struct tally *tally);
+/* Adds a thread's counters to the tally. `migrates` says that frames come and go in mid-method.
+ * That is safe only off-heap and on carriers; otherwise threads race, and counts are inexact. */
+void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally);
 
 /* The name of its row in a ledger. */
 const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *thread);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "hotspot.h"
+
 enum {
     CAPABILITY_BIT = 44, /* can_support_virtual_threads */
     SUSPEND_ALL_SLOT = 118,
@@ -15,8 +17,12 @@ typedef jvmtiError(JNICALL *for_all_but)(jvmtiEnv *, jint, const jthread *);
 static bool enabled;
 static jclass virtual_class;
 
+/* Without it, virtual threads that are bound are announced and treated like any other thread. */
 void virtual_enable(void)
 {
+    hotspot_detect();
+    if (hotspot_binds_virtual_threads())
+        return;
     jint version = 0;
     jvmtiCapabilities wanted = {0};
     (*jvmti)->GetVersionNumber(jvmti, &version);

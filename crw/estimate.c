@@ -5,6 +5,7 @@
 #define LOOP_TRIPS 8.0F
 #define HANDLER_FREQUENCY 1e-4F
 #define MAX_FREQUENCY 1e20F
+#define MIN_FREQUENCY 1e-20F /* a thread may flush denormals, and a plan must be repeatable */
 
 /* A depth-first search from the entry and from each handler. */
 struct search {
@@ -124,6 +125,8 @@ static void spread(struct flow *flow, const struct search *s, uint32_t b)
 {
     struct block *block = &flow->blocks[b];
     block->frequency += b == 0 ? 1.0F : block->is_handler ? HANDLER_FREQUENCY : 0.0F;
+    if (block->frequency < MIN_FREQUENCY)
+        block->frequency = MIN_FREQUENCY;
     if (block->loop == b && block->frequency < MAX_FREQUENCY)
         block->frequency *= 2 * LOOP_TRIPS;
 

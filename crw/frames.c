@@ -18,8 +18,8 @@ struct table {
     struct types types;
     struct frame current; /* of the original table, at `step` */
     struct frame written; /* the latest in the new table */
-    struct frame scratch;
-    uint32_t step;
+    struct frame scratch; /* inferred, at `scratch_step` */
+    uint32_t step, scratch_step;
     uint32_t count, offset, next_landing;
     uint32_t array_type;
     bool valid;
@@ -152,9 +152,12 @@ static void write_frame(struct table *t, const struct frame *frame, uint32_t off
 /* The state after a widened conditional jump follows from the frame before it. */
 static void write_skip(struct table *t, const struct landing *landing)
 {
-    frame_copy(&t->scratch, &t->current);
-    for (uint32_t i = t->step; i <= landing->step && t->valid; i++)
-        t->valid = frame_step(&t->types, &t->scratch, &t->plan->flow.steps[i].insn);
+    if (t->scratch_step <= t->step) {
+        frame_copy(&t->scratch, &t->current);
+        t->scratch_step = t->step;
+    }
+    while (t->scratch_step <= landing->step && t->valid)
+        t->valid = frame_step(&t->types, &t->scratch, &t->plan->flow.steps[t->scratch_step++].insn);
     write_frame(t, &t->scratch, landing->offset);
 }
 

@@ -9,8 +9,8 @@
 #define NONE UINT32_MAX
 
 /* Costs above and below any estimate of how often an arc runs. */
-#define COST_FREE 3e38F     /* counting a neighbour is as good, or no probe can stand here */
-#define COST_AVOID 1e38F    /* a probe here would do harm */
+#define COST_FREE 0x1p127F  /* counting a neighbour is as good, or no probe can stand here */
+#define COST_AVOID 0x1p126F /* a probe here would do harm */
 #define COST_ALWAYS (-1.0F) /* counted whatever the tree */
 
 struct arc {

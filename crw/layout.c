@@ -42,7 +42,8 @@ static void emit_edge(struct emitter *e, uint32_t index)
     uint32_t depth = e->flow->blocks[edge->to].depth;
     if (leaves_kept_loop(e, edge))
         probe_flush(&e->probes, e->flow->blocks[edge->from].loop, depth);
-    probe_arc(&e->probes, edge_arc(e->flow, index), depth);
+    e->layout->calls[edge_arc(e->flow, index)] =
+        probe_arc(&e->probes, edge_arc(e->flow, index), depth);
 }
 
 static bool needs_pad(const struct emitter *e, uint32_t index)
@@ -135,7 +136,7 @@ static void emit_prefix(struct emitter *e, uint32_t b)
     e->layout->places[block->first].label = here(e);
     if (has_one_way_in(flow, b) && flow->edges[block->first_in].kind == EDGE_JUMP)
         emit_edge(e, block->first_in);
-    probe_arc(&e->probes, block_arc(b), block->depth);
+    e->layout->calls[block_arc(b)] = probe_arc(&e->probes, block_arc(b), block->depth);
 }
 
 static uint8_t opposite(uint8_t opcode)
@@ -296,6 +297,7 @@ enum crw_status layout_method(struct arena *arena, struct crw_plan *plan, struct
     l->places = ARENA_NEW(arena, struct place, flow->step_count + 1);
     l->handlers = ARENA_NEW(arena, struct handler_place, flow->block_count);
     l->pads = ARENA_NEW(arena, uint32_t, flow->edge_count);
+    l->calls = ARENA_NEW(arena, uint32_t, plan->graph.arc_count);
     e.last_site = ARENA_NEW(arena, uint32_t, flow->block_count);
     writer_reserve(&l->code, 2 * (size_t)flow->method->code_size);
     for (const struct crw_pool before = *pool; !arena->failed; *pool = before) {

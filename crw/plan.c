@@ -181,7 +181,7 @@ enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, ui
         if (plan->graph.arcs[i].counter != NONE && plan->graph.arcs[i].cost == COST_AVOID)
             return CRW_ODD_LOCKING;
     plan->probed.counters = plan->graph.counter_count;
-    if (options->style == CRW_ARRAYS && plan->probed.counters + plan->probed.throws > CRW_MAX_ARRAY)
+    if (plan->probed.counters + plan->probed.throws > CRW_MAX_VALUES)
         return CRW_TOO_LARGE;
     plan_loops(plan);
     *out = plan;

@@ -1,6 +1,6 @@
 #include "probes.h"
 
-enum { ADD_STACK = 3, ARRAY_STACK = 6, MONITOR_SLOTS = 2 };
+enum { CALL_LENGTH = 3, ADD_STACK = 3, ARRAY_STACK = 6, MONITOR_SLOTS = 2 };
 
 static bool off_heap(const struct probes *p)
 {
@@ -141,11 +141,11 @@ uint32_t probe_entry(struct probes *p)
     return counted;
 }
 
-void probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
+uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
 {
     uint32_t counter = p->plan->graph.arcs[arc].counter;
     if (counter == NONE)
-        return;
+        return 0;
     for (uint32_t k = 0; k < p->plan->kept_count; k++) {
         if (p->plan->kept[k].counter == counter) {
             op_with_local(p, OP_LLOAD, p->locals.kept + 2 * k);
@@ -153,10 +153,11 @@ void probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
             op(p, OP_LADD);
             op_with_local(p, OP_LSTORE, p->locals.kept + 2 * k);
             need_stack(p, depth + 4);
-            return;
+            return 0;
         }
     }
     add(p, counter, NONE, NONE, depth);
+    return off_heap(p) ? (uint32_t)p->code->size - CALL_LENGTH : 0;
 }
 
 void probe_flush(struct probes *p, uint32_t header, uint32_t depth)

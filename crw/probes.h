@@ -25,8 +25,9 @@ struct probes probes_begin(const struct crw_plan *plan, struct writer *code, str
 /* Counts the call and sets up our locals. Returns the offset just after the count. */
 uint32_t probe_entry(struct probes *p);
 
-/* Counts one passage of `arc`, if it has a counter. `depth` is that of the operand stack. */
-void probe_arc(struct probes *p, uint32_t arc, uint32_t depth);
+/* Counts one passage of `arc`, if it has a counter. `depth` is that of the operand stack. Returns
+ * the offset of the call to the runtime, or 0 if there is none. */
+uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth);
 
 /* Moves what a loop has kept in locals to memory. */
 void probe_flush(struct probes *p, uint32_t header, uint32_t depth);

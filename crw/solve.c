@@ -2,7 +2,7 @@
  * node of its block, and the instructions that it never reached are then taken off again. */
 #include <stdlib.h>
 
-#include "layout.h"
+#include "plan.h"
 
 /* Where flow ends or starts other than by an arc. */
 struct cut {
@@ -51,42 +51,11 @@ void crw_plan_weights(const struct crw_plan *plan, int32_t *weights)
                              (cut.handler == NONE ? 0 : g->potential[node_before(cut.handler)]);
 }
 
-static uint32_t loop_entry(const struct crw_plan *plan, uint32_t step)
-{
-    return node_before(plan->flow.blocks[plan->flow.steps[step].block].loop);
-}
-
 int32_t crw_stop_weight(const struct crw_plan *plan, const struct crw_stop *stop)
 {
-    if (stop->kind == CRW_STOP_IN_LOOP)
-        return plan->graph.potential[loop_entry(plan, stop->insn)];
-    return stop->kind == CRW_STOP_AT ? weight_of_ending(plan, stop->insn) : 0;
-}
-
-bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, bool locking,
-                struct crw_stop *out)
-{
-    struct crw_pool unused = {.bytes = {.arena = arena}, .count = 1};
-    if (!plan->layout && layout_method(arena, plan, &unused) != CRW_OK)
-        return false;
-    const struct place *places = plan->layout->places;
-    uint32_t step = 0;
-    for (uint32_t end = plan->flow.step_count + 1; end - step > 1;) {
-        uint32_t middle = (step + end) / 2;
-        *(places[middle].start <= offset ? &step : &end) = middle;
-    }
-    if (locking && step > 0 && offset == places[step - 1].at + 1 &&
-        plan->flow.steps[step - 1].insn.opcode == OP_MONITORENTER)
-        offset = places[--step].at;
-    *out = (struct crw_stop){CRW_STOP_IN_PROBE, step, 1};
-    if (offset < plan->layout->entry_counted)
-        out->kind = CRW_STOP_ENTERING;
-    else if (step < plan->flow.step_count && offset == places[step].at)
-        out->kind = plan_counts_locally(plan, plan->flow.steps[step].block) ? CRW_STOP_IN_LOOP
-                                                                            : CRW_STOP_AT;
-    if (offset == 0)
-        out->kind = CRW_STOP_NOT_ENTERED;
-    return true;
+    if (stop->kind == CRW_STOP_IN_LOOP || stop->kind == CRW_STOP_BETWEEN)
+        return plan->graph.potential[stop->place];
+    return stop->kind == CRW_STOP_AT ? weight_of_ending(plan, stop->place) : 0;
 }
 
 struct solver {
@@ -136,9 +105,9 @@ static void apply_cuts(struct solver *s, const uint64_t *values, const struct cr
     }
     for (const struct crw_stop *stop = stops; stop < stops + stop_count; stop++) {
         if (stop->kind == CRW_STOP_AT)
-            end_flow(s, stop->insn, stop->frames);
-        else if (stop->kind == CRW_STOP_IN_LOOP)
-            s->supply[loop_entry(s->plan, stop->insn)] -= stop->frames;
+            end_flow(s, stop->place, stop->frames);
+        else if (stop->kind == CRW_STOP_IN_LOOP || stop->kind == CRW_STOP_BETWEEN)
+            s->supply[stop->place] -= stop->frames;
     }
 }
 

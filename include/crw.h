@@ -14,7 +14,7 @@
 #define CRW_ADOPT "adopt" /* see crw_options.thread_field */
 #define CRW_ADOPT_TYPE "()V"
 
-enum { CRW_MAX_ARRAY = 16384 }; /* values of one method in the array style */
+enum { CRW_MAX_VALUES = 32768 }; /* of one method; see crw_slots */
 
 enum crw_style { CRW_OFF_HEAP, CRW_ARRAYS };
 
@@ -69,23 +69,30 @@ struct crw_plan *crw_replan(struct arena *arena, const struct crw_class *cls, ui
                             const struct crw_options *options, const struct crw_probed *probed);
 
 enum crw_stop_kind {
-    CRW_STOP_AT,       /* the instruction has begun */
-    CRW_STOP_IN_LOOP,  /* in a loop that counts in locals: the counters stand at its entry */
-    CRW_STOP_ENTERING, /* in the entry probe */
-    CRW_STOP_IN_PROBE, /* in other code of ours, where the counters may be half updated */
-    CRW_STOP_NOT_ENTERED,
+    CRW_STOP_AT,          /* instruction number `place` has begun */
+    CRW_STOP_BETWEEN,     /* at a node of the flow graph, just before a probe counts */
+    CRW_STOP_IN_LOOP,     /* in a loop that counts in locals: the counters stand at its entry */
+    CRW_STOP_IN_PROBE,    /* in other code of ours, where the counters may be half updated */
+    CRW_STOP_NOT_ENTERED, /* the call has not been counted */
 };
 
 /* Where `frames` live frames stand. */
 struct crw_stop {
     enum crw_stop_kind kind;
-    uint32_t insn;
+    uint32_t place;
     uint64_t frames;
 };
 
-/* Finds `offset` of the rewritten code. `locking` says that the frame waits for a monitor, which an
- * interpreter may report at the offset after the monitorenter. False when memory is short. */
-bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, bool locking,
+/* What the rest of the stack tells about a frame. */
+enum crw_hint {
+    CRW_HINT_NONE,
+    CRW_HINT_LOCKING,   /* it waits for a monitor: interpreters report the offset after monitorenter
+                         */
+    CRW_HINT_UNCOUNTED, /* if it is in a probe, that has not counted yet */
+};
+
+/* Finds `offset` of the rewritten code. False when memory is short. */
+bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out);
 
 /* Whether any loop of the method counts in locals. */

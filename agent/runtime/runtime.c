@@ -16,6 +16,13 @@ struct builder {
     uint16_t unsafe_field;
 };
 
+static jlong store_location;
+
+bool runtime_is_before_store(jlong location)
+{
+    return location < store_location;
+}
+
 static void begin(struct builder *b)
 {
     *b = (struct builder){.pool = {.bytes = {.arena = &b->arena}, .count = 1},
@@ -130,10 +137,9 @@ static void emit_add(struct builder *b, const struct off_heap_shape *shape)
 {
     uint32_t region_shift = shape->slot_bits + 3;
     emit_region(b, shape);
-    op(b, OP_L2I);
-    apply(b, OP_IAND, (1U << shape->region_bits) - 1);
-    apply(b, OP_IOR, shape->base >> region_shift);
-    op(b, OP_I2L);
+    apply(b, OP_LUSHR, 64 - shape->region_bits);
+    apply(b, OP_I2L, shape->base >> region_shift);
+    op(b, OP_LOR);
     apply(b, OP_LSHL, region_shift);
     op(b, OP_ILOAD_0);
     apply(b, OP_IAND, (1U << shape->slot_bits) - 1);
@@ -148,6 +154,7 @@ static void emit_add(struct builder *b, const struct off_heap_shape *shape)
          shape->modular ? "(Ljava/lang/Object;J)J" : "(J)J");
     op(b, OP_LLOAD_1);
     op(b, OP_LADD);
+    store_location = (jlong)b->code.size;
     call(b, OP_INVOKEVIRTUAL, b->unsafe, "putLong",
          shape->modular ? "(Ljava/lang/Object;JJ)V" : "(JJ)V");
     op(b, OP_RETURN);

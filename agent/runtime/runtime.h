@@ -11,7 +11,8 @@ struct off_heap_shape {
     uint64_t base;
     uint32_t slot_bits, region_bits;
     jlong holder_offset; /* of Thread.holder, or 0 if there is none */
-    jlong region_offset; /* of the long that holds the region, in the holder or else the Thread */
+    jlong region_offset; /* of the long whose top bits are the region, in the holder or else the
+                            Thread */
     bool modular;        /* JDK 9 or later */
 };
 
@@ -22,6 +23,9 @@ static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
 
 bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
 bool runtime_define_arrays(JNIEnv *env);
+
+/* Whether a frame of the runtime class at this location has yet to change a counter. */
+bool runtime_is_before_store(jlong location);
 
 /* The native methods of the two kinds of class. Defining one calls its method, with id -1. */
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime);

@@ -1,0 +1,51 @@
+/* From an offset in rewritten code back to a place in the original. */
+#include "layout.h"
+
+/* The step whose code, with all that we put in front of it, holds `offset`. */
+static uint32_t step_around(const struct crw_plan *plan, uint32_t offset)
+{
+    uint32_t step = 0;
+    for (uint32_t end = plan->flow.step_count + 1; end - step > 1;) {
+        uint32_t middle = (step + end) / 2;
+        *(plan->layout->places[middle].start <= offset ? &step : &end) = middle;
+    }
+    return step;
+}
+
+static struct crw_stop stop_at(const struct crw_plan *plan, uint32_t step)
+{
+    uint32_t block = plan->flow.steps[step].block;
+    if (plan_counts_locally(plan, block))
+        return (struct crw_stop){CRW_STOP_IN_LOOP, node_before(plan->flow.blocks[block].loop), 1};
+    return (struct crw_stop){CRW_STOP_AT, step, 1};
+}
+
+static struct crw_stop stop_before_count(const struct crw_plan *plan, uint32_t offset)
+{
+    for (uint32_t a = 1; a < plan->graph.arc_count; a++)
+        if (plan->layout->calls[a] == offset)
+            return (struct crw_stop){CRW_STOP_BETWEEN, plan->graph.arcs[a].from, 1};
+    return (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
+}
+
+bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
+                struct crw_stop *out)
+{
+    struct crw_pool unused = {.bytes = {.arena = arena}, .count = 1};
+    if (!plan->layout && layout_method(arena, plan, &unused) != CRW_OK)
+        return false;
+    const struct place *places = plan->layout->places;
+    uint32_t step = step_around(plan, offset);
+    if (offset == 0 || (offset < plan->layout->entry_counted && hint == CRW_HINT_UNCOUNTED))
+        *out = (struct crw_stop){CRW_STOP_NOT_ENTERED, 0, 1};
+    else if (hint == CRW_HINT_LOCKING && step > 0 && offset == places[step - 1].at + 1 &&
+             plan->flow.steps[step - 1].insn.opcode == OP_MONITORENTER)
+        *out = stop_at(plan, step - 1);
+    else if (step < plan->flow.step_count && offset == places[step].at)
+        *out = stop_at(plan, step);
+    else if (hint == CRW_HINT_UNCOUNTED)
+        *out = stop_before_count(plan, offset);
+    else
+        *out = (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
+    return true;
+}
