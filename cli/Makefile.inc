@@ -28,7 +28,10 @@ bprof_SOURCES = \
 	cli/table.h \
 	cli/text.c \
 	cli/text.h \
+	cli/times.c \
+	cli/times.h \
 	cli/views/branches.c \
+	cli/views/calls.c \
 	cli/views/groups.c \
 	cli/views/instructions.c \
 	cli/views/lines.c \
@@ -36,8 +39,11 @@ bprof_SOURCES = \
 	cli/views/opcodes.c \
 	cli/views/pairs.c \
 	cli/views/skipped.c \
+	cli/views/stacks.c \
 	cli/views/summary.c \
 	cli/views/threads.c \
+	cli/views/traces.c \
+	cli/views/tree.c \
 	cli/views/view.h \
 	cli/views/views.def
 bprof_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'

@@ -8,19 +8,35 @@
 #include "source.h"
 #include "views/view.h"
 
-enum { CONTEXT_LINES = 3, TAB_WIDTH = 8, SHARE_WIDTH = 6 };
+enum { CONTEXT_LINES = 3, TAB_WIDTH = 8, SHARE_WIDTH = 6, TIME_WIDTH = 7 };
 
 struct page {
     const struct method *method;
     struct sources *sources; /* NULL to leave source out */
     bool code;
-    int digits; /* the width of the margin */
+    const struct selection *all;
+    int digits;     /* the width of the counts */
+    int time_width; /* of each of the two times; 0 if the method has no samples */
 };
+
+/* The part of the margin that has self and total time. */
+static const char *time_margin(const struct page *page, const char *self, const char *total)
+{
+    int width = page->time_width;
+    return width ? FORMAT("  %*s  %*s", width, self, width, total) : "";
+}
+
+static const char *times_of(const struct page *page, struct call_sums time)
+{
+    const struct profile *profile = page->all->profile;
+    return time_margin(page, time.self ? describe_weight(profile, time.self) : "",
+                       time.total ? describe_weight(profile, time.total) : "");
+}
 
 static void print_help(void)
 {
     (void)printf("Usage: bprof annotate METHOD [OPTION]... [FILE]...\n"
-                 "Shows source and bytecode with counts in the margin, hottest method first.\n"
+                 "Shows source and bytecode with counts and times, hottest method first.\n"
                  "METHOD is a pattern: fib, HashMap.put, 'Map.get(Object)', or a whole class.\n\n"
                  "  --source DIR|JAR   where to look for source; the current folder by default\n"
                  "  --show WHAT        source, code or both (the default)\n%s",
@@ -41,11 +57,14 @@ static void print_source_line(const struct page *page, const struct source_file 
                               uint32_t number, const struct line_count *counts)
 {
     const char *text = expand_tabs(file->lines.items[number - 1]);
-    const char *count = counts ? FORMAT("%s", grouped_number(DIGITS, counts->count)) : "";
+    const char *count = "";
+    if (counts && has_counts(page->method))
+        count = FORMAT("%s", grouped_number(DIGITS, counts->count));
     const char *share = "";
     if (counts && counts->bytecodes)
         share = FORMAT("%s", percent(DIGITS, share_of(counts->bytecodes, page->method->bytecodes)));
-    (void)printf("%*s  %*s  %5u%s%s\n", page->digits, count, SHARE_WIDTH, share, number,
+    (void)printf("%*s  %*s%s  %5u%s%s\n", page->digits, count, SHARE_WIDTH, share,
+                 times_of(page, line_time(page->all->times, page->method->index, number)), number,
                  *text ? "  " : "", text);
 }
 
@@ -67,14 +86,15 @@ static uint32_t find_declaration(const struct method *method, const struct sourc
 static void print_source_lines(const struct page *page, const struct source_file *file,
                                const struct line_count *lines, size_t count)
 {
-    (void)printf("\n%*s  %*s  %5s  %s\n", page->digits, "count", SHARE_WIDTH, "share", "line",
-                 printable(file->origin));
+    (void)printf("\n%*s  %*s%s  %5s  %s\n", page->digits, "count", SHARE_WIDTH, "share",
+                 time_margin(page, "self", "total"), "line", printable(file->origin));
     uint32_t next = find_declaration(page->method, file, lines[0].line);
     for (size_t i = 0; i < count; i++) {
         if (lines[i].line - next > 4 * CONTEXT_LINES) {
             for (uint32_t end = next + CONTEXT_LINES; next < end; next++)
                 print_source_line(page, file, next, NULL);
-            (void)printf("%*s\n", page->digits + SHARE_WIDTH + 9, "...");
+            (void)printf("%s%*s\n", time_margin(page, "", ""), page->digits + SHARE_WIDTH + 9,
+                         "...");
             next = lines[i].line - CONTEXT_LINES;
         }
         for (; next <= lines[i].line; next++)
@@ -86,13 +106,9 @@ static void print_source_lines(const struct page *page, const struct source_file
 static const char *print_source(const struct page *page)
 {
     size_t count;
-    const struct line_count *lines = count_lines(page->method, &count);
+    const struct line_count *lines = count_lines(page->method, &count) + 1;
     const char *name = page->method->owner->source;
-    if (!lines[0].line) {
-        lines++;
-        count--;
-    }
-    if (!count || !*name)
+    if (!--count || !*name)
         return "the profile has no lines or no file name for this method";
     const struct source_file *file = sources_find(page->sources, page->method);
     if (!file)
@@ -111,11 +127,16 @@ static const char *print_source(const struct page *page)
     return NULL;
 }
 
-static void print_code_line(const struct page *page, const char *count, uint32_t line,
-                            const char *bci, const char *text)
+static void print_code_line(const struct page *page, const char *count, uint32_t line, uint32_t bci,
+                            const char *text)
 {
-    (void)printf("%*s  %*s  %5s  %s\n", page->digits, count, SHARE_WIDTH,
-                 line ? plain_number(DIGITS, line) : "", bci, text);
+    bool known = bci != PROFILE_NONE;
+    struct call_sums time = {0};
+    if (known)
+        time = instruction_time(page->all->times, page->method->index, bci);
+    (void)printf("%*s%s  %*s  %5s  %s\n", page->digits, count, times_of(page, time), SHARE_WIDTH,
+                 line ? plain_number(DIGITS, line) : "", known ? plain_number(DIGITS, bci) : "",
+                 text);
 }
 
 /* Counts are kept by target, so cases that share one show its count only the first time. */
@@ -130,10 +151,12 @@ static void print_cases(const struct page *page, const struct insn *insn)
             label = FORMAT("case %d", choice.key);
         }
         uint64_t taken = jumps_between(&page->method->counts, insn->bci, choice.target);
-        print_code_line(page, "", 0, "",
-                        FORMAT("  %s: %u  (%s%s)", label, choice.target,
-                               shown[choice.target] ? "with the above" : "taken ",
-                               shown[choice.target] ? "" : grouped_number(DIGITS, taken)));
+        const char *remark = shown[choice.target]
+                                 ? "  (with the above)"
+                                 : FORMAT("  (taken %s)", grouped_number(DIGITS, taken));
+        print_code_line(
+            page, "", 0, PROFILE_NONE,
+            FORMAT("  %s: %u%s", label, choice.target, has_counts(page->method) ? remark : ""));
         shown[choice.target] = true;
     }
 }
@@ -144,7 +167,7 @@ static const char *remarks(const struct method *method, const struct profile_wal
 {
     const struct counts *counts = &method->counts;
     const struct insn *insn = &walk->insn;
-    uint64_t count = counts->insns[walk->index];
+    uint64_t count = has_counts(method) ? counts->insns[walk->index] : 0;
     const char *text = "";
     if (count &&
         (opcodes[insn->opcode].flags & (OPCODE_BRANCHES | OPCODE_ENDS)) == OPCODE_BRANCHES) {
@@ -165,32 +188,52 @@ static const char *remarks(const struct method *method, const struct profile_wal
 static void print_code(const struct page *page)
 {
     const struct method *method = page->method;
-    (void)printf("\n%*s  %*s  %5s  instruction\n", page->digits, "count", SHARE_WIDTH, "line",
-                 "bci");
+    (void)printf("\n%*s%s  %*s  %5s  instruction\n", page->digits, "count",
+                 time_margin(page, "self", "total"), SHARE_WIDTH, "line", "bci");
     uint32_t line = 0, next_jump = 0;
     for (struct profile_walk walk = {.method = method->data}; profile_walk_next(&walk);) {
         const char *text = disassemble(method, &walk.insn);
-        print_code_line(page, grouped_number(DIGITS, method->counts.insns[walk.index]),
-                        walk.line == line ? 0 : walk.line, plain_number(DIGITS, walk.insn.bci),
-                        FORMAT("%s%s", text, remarks(method, &walk, &next_jump)));
+        print_code_line(
+            page,
+            has_counts(method) ? grouped_number(DIGITS, method->counts.insns[walk.index]) : "",
+            walk.line == line ? 0 : walk.line, walk.insn.bci,
+            FORMAT("%s%s", text, remarks(method, &walk, &next_jump)));
         if (opcodes[walk.insn.opcode].operand == OPERAND_SWITCH)
             print_cases(page, &walk.insn);
         line = walk.line;
     }
 }
 
-static void print_method(struct page *page, const struct method *method, uint64_t total)
+static void print_figures(const struct selection *all, const struct method *method)
 {
+    const struct call_sums *sums = &all->times->methods[method->index];
+    if (method->has_bytecodes)
+        (void)printf("%s in %s, %s of all\n", quantity(method->bytecodes, "bytecode"),
+                     quantity(method->counts.calls, "call"),
+                     percent(DIGITS, share_of(method->bytecodes, all->bytecodes)));
+    else if (method->has_calls)
+        (void)printf("%s\n", quantity(method->counts.calls, "call"));
+    if (method->has_time && sums->total)
+        (void)printf("%s, %s of all; %s with its callees\n",
+                     printable(describe_event(all->profile, sums->self)),
+                     percent(DIGITS, share_of(sums->self, all->weight)),
+                     describe_weight(all->profile, sums->total));
+}
+
+static void print_method(struct page *page, const struct method *method)
+{
+    const struct times *times = page->all->times;
     page->method = method;
     page->digits = (int)strlen(grouped_number(DIGITS, method->bytecodes));
     page->digits = page->digits < 5 ? 5 : page->digits;
-    (void)printf("%s\n%s in %s, %s of all\n", printable(method_label(method, true)),
-                 quantity(method->bytecodes, "bytecode"), quantity(method->counts.calls, "call"),
-                 percent(DIGITS, share_of(method->bytecodes, total)));
+    int width = (int)strlen(describe_weight(page->all->profile, times->sampled_weight));
+    page->time_width = !times->sampled[method->index] ? 0 : width < TIME_WIDTH ? TIME_WIDTH : width;
+    (void)printf("%s\n", printable(method_label(method, true)));
+    print_figures(page->all, method);
     const char *trouble = page->sources ? print_source(page) : NULL;
     if (trouble)
         (void)printf("No source: %s\n", printable(trouble));
-    if (page->code)
+    if (page->code && method->data->code_size)
         print_code(page);
 }
 
@@ -208,8 +251,7 @@ static void annotate(struct page *page, const struct selection *all, const char 
 {
     struct list patterns = {0};
     patterns_add(&patterns, pattern);
-    struct selection chosen = {all->profile, all->query,
-                               .methods = NEW(struct method, all->method_count)};
+    struct selection chosen = selection_part(all);
     for (size_t i = 0; i < all->method_count; i++) {
         const struct method *method = &all->methods[i];
         if (patterns_match(&patterns, method->owner->name, method->data->name,
@@ -221,15 +263,14 @@ static void annotate(struct page *page, const struct selection *all, const char 
 
     const struct query *query = all->query;
     struct table rows = view_rows(&methods_view, &chosen);
-    table_order(&rows, query->sort ? query->sort : methods_view.order,
-                query->has_top ? query->top : SIZE_MAX);
-    struct list notes = selection_notes(&chosen);
+    table_order(&rows, view_order(&methods_view, query), query->has_top ? query->top : SIZE_MAX);
+    struct list notes = selection_notes(&chosen, NOTE_COUNTS | NOTE_SITES);
     for (size_t i = 0; i < notes.count; i++)
         (void)printf("%s\n", printable(notes.items[i]));
     for (size_t i = 0; i < rows.row_count; i++) {
         if (i || notes.count)
             (void)putchar('\n');
-        print_method(page, table_row(&rows, i)->method, all->bytecodes);
+        print_method(page, table_row(&rows, i)->method);
     }
     free(rows.cells);
 }
@@ -266,7 +307,10 @@ int annotate_main(int argc, char **argv)
 
     const struct profile *profile = load_arguments(argc - optind - 1, argv + optind + 1);
     struct selection all = select_methods(profile, &query);
-    struct page page = {.sources = source ? sources_open(&roots, profile->vm) : NULL, .code = code};
+    if (!profile->timing.cpu)
+        selection_need_counts(&all);
+    struct page page = {
+        .all = &all, .sources = source ? sources_open(&roots, profile->vm) : NULL, .code = code};
     annotate(&page, &all, argv[optind]);
     return 0;
 }

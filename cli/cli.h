@@ -37,6 +37,7 @@ static inline void *must(void *pointer)
 
 #define NEW(type, count) ((type *)must(ARENA_NEW(&memory, type, count)))
 #define FORMAT(...) ((char *)must(arena_printf(&memory, __VA_ARGS__)))
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* Starts as {0}. Once it has items, a NULL follows the last. */

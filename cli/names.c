@@ -58,7 +58,7 @@ const char *java_parameters(const char *descriptor)
     return at ? (const char *)out.bytes : descriptor;
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
+bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
         if (!strncmp(text, *prefixes, strlen(*prefixes)))

@@ -19,6 +19,8 @@ void patterns_add(struct list *patterns, const char *text);
 /* `method` and `descriptor` are empty for a class alone. */
 bool patterns_match(const struct list *patterns, const char *class_name, const char *method,
                     const char *descriptor);
+/* `prefixes` ends with NULL. */
+bool starts_with_any(const char *text, const char *const *prefixes);
 /* Only `*` and `?` are special. */
 bool wildcard_match(const char *pattern, const char *text);
 #endif

@@ -1,8 +1,9 @@
-/* What a total leaves out. */
+/* Which figures are exact, which are sampled, and what they leave out. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "selection.h"
+#include "names.h"
+#include "table.h"
 #include "text.h"
 
 struct reason {
@@ -10,11 +11,19 @@ struct reason {
     uint64_t count;
 };
 
-static int by_count(const void *left, const void *right)
+/* Hidden classes mostly forward calls, and frames that were running are few. Any other reason
+ * keeps whole methods of the program out of the totals. */
+static int harmlessness(const char *reason)
+{
+    return !strncmp(reason, "hidden class", 12) ? 2 : !strncmp(reason, "already running", 15);
+}
+
+static int by_harm(const void *left, const void *right)
 {
     const struct reason *a = left, *b = right;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
-                                : strcmp(a->text, b->text);
+    if (harmlessness(a->text) != harmlessness(b->text))
+        return harmlessness(a->text) - harmlessness(b->text);
+    return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->text, b->text);
 }
 
 /* A reason without the explanation that may follow it. */
@@ -34,14 +43,14 @@ static const char *describe_skips(const struct profile *profile)
     struct reason *reasons = NEW(struct reason, count);
     for (uint32_t i = 0; i < count; i++)
         reasons[i] = (struct reason){profile->skips[i].reason, 1};
-    qsort(reasons, count, sizeof *reasons, by_count);
+    qsort(reasons, count, sizeof *reasons, by_harm);
     for (uint32_t i = 0; i < count; i++) {
         if (distinct && !strcmp(reasons[distinct - 1].text, reasons[i].text))
             reasons[distinct - 1].count++;
         else
             reasons[distinct++] = reasons[i];
     }
-    qsort(reasons, distinct, sizeof *reasons, by_count);
+    qsort(reasons, distinct, sizeof *reasons, by_harm);
 
     const char *note = "Not counted (--view skipped):";
     for (uint32_t i = 0; i < distinct && i < MOST_SHOWN; i++)
@@ -50,44 +59,155 @@ static const char *describe_skips(const struct profile *profile)
     return distinct > MOST_SHOWN ? FORMAT("%s; and more", note) : note;
 }
 
-/* The agent's options that keep code from being counted. A merged profile joins lists by "; ". */
-static const char *describe_limits(const struct profile *profile)
+/* The agent's options that start in one of these ways, each after a blank. A merged profile joins
+ * lists by "; ". */
+static const char *find_options(const struct profile *profile, const char *const *starts)
 {
-    const char *limits = "";
+    const char *found = "";
     char *rest = FORMAT("%s", profile->options);
     for (const char *option; (option = strsep(&rest, ",;"));) {
         option += strspn(option, " ");
-        bool limiting = !strcmp(option, "count=n") || !strncmp(option, "include=", 8) ||
-                        !strncmp(option, "exclude=", 8);
-        if (limiting && !strstr(limits, option))
-            limits = FORMAT("%s %s", limits, option);
+        if (starts_with_any(option, starts) && !strstr(found, option))
+            found = FORMAT("%s %s", found, option);
     }
-    return *limits ? FORMAT("Counting was limited by%s", limits) : NULL;
+    return found;
 }
 
-struct list selection_notes(const struct selection *selection)
+static uint64_t count_flagged(const struct selection *selection, uint32_t flag, bool counted)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < selection->method_count; i++) {
+        const struct method *method = &selection->methods[i];
+        count += method->data->flags & flag && (method->has_bytecodes || !counted);
+    }
+    return count;
+}
+
+#define NOTE(...) list_add(notes, FORMAT(__VA_ARGS__))
+
+static void note_counts(struct list *notes, const struct selection *selection, unsigned topics)
+{
+    const struct profile *profile = selection->profile;
+    const char *limits =
+        find_options(profile, (const char *[]){"count=n", "include=", "exclude=", NULL});
+    uint64_t intrinsic = count_flagged(selection, PROFILE_INTRINSIC, true);
+    uint64_t inexact = count_flagged(selection, PROFILE_INEXACT, false);
+    if (*limits)
+        NOTE("Counting was limited by%s", limits);
+    if (selection->lacks_counts && !(topics & NOTE_OWN_THREADS) &&
+        (!profile->timing.path_count || topics & NOTE_SITES))
+        NOTE("Instruction counts are left out: for --thread they need bprof run --thread y");
+    if (profile->skip_count)
+        NOTE("%s", describe_skips(profile));
+    if (intrinsic)
+        NOTE("[intrinsic] on %s: not counted when the VM ran its own code instead",
+             quantity(intrinsic, "method"));
+    if (inexact)
+        NOTE("[inexact by N] on %s: each count may be off by up to N", quantity(inexact, "method"));
+}
+
+const char *describe_samples(const struct times *times)
+{
+    return FORMAT("%s, %s lost", quantity(times->sample_count, "sample"),
+                  times->lost_count ? grouped_number(DIGITS, times->lost_count) : "none");
+}
+
+static void note_sampling(struct list *notes, const struct selection *selection, unsigned topics)
+{
+    const struct profile *profile = selection->profile;
+    const struct times *times = selection->times;
+    bool exact = selection->has_calls || selection->has_bytecodes;
+    bool by_paths = topics & NOTE_TREE && times->from_paths;
+    NOTE("%s%s sampled: %s, %s", exact ? "Counts are exact. " : "",
+         profile_weighs_time(&profile->timing) ? "Times are" : "Self and total are",
+         describe_event(profile, by_paths ? times->whole.total : times->sampled_weight),
+         describe_samples(times));
+    if (profile->timing.probe_ns && !times->windowed)
+        NOTE("%s in bprof's own probes is in no figure", duration(profile->timing.probe_ns));
+}
+
+static void note_stacks(struct list *notes, const struct selection *selection, unsigned topics)
+{
+    const struct times *times = selection->times;
+    uint32_t omissions = selection->profile->timing.omissions;
+    const char *depth = find_options(selection->profile, (const char *[]){"depth=", NULL});
+    if (omissions & PROFILE_EVENTS_DIFFER)
+        NOTE("Times are left out: the merged JVMs sampled different events");
+    if (omissions & PROFILE_SOME_UNTIMED)
+        NOTE("Times are of only some of the merged JVMs: the others were not sampled");
+    if (omissions & PROFILE_PATHS_DROPPED)
+        NOTE("The exact call tree is left out: only some of the merged JVMs had one");
+    if (*depth && (!times->from_paths || topics & NOTE_SITES))
+        NOTE("Stacks were cut by%s, so totals lack their outer frames", depth);
+    if (times->folded.calls && topics & (NOTE_TREE | NOTE_DEPTHS))
+        NOTE("The call tree was full: %s of calls are under [folded], outside outer totals",
+             percent(DIGITS, share_of(times->folded.calls, times->whole.calls)));
+    if (topics & NOTE_DEPTHS && selection->profile->timing.path_count)
+        NOTE("Depths are exact, but for frames of code that has no probes");
+    else if (topics & NOTE_DEPTHS && times->measured)
+        NOTE("Depths are sampled (%s); cpu=times finds the very deepest", describe_samples(times));
+}
+
+static void note_traces(struct list *notes, const struct selection *selection, unsigned topics)
+{
+    const struct profile_timing *timing = &selection->profile->timing;
+    bool single = topics & NOTE_CALLS || query_filters_samples(selection->query);
+    uint64_t calls = 0;
+    for (uint32_t i = 0; i < timing->trace_count; i++)
+        calls += timing->traces[i].calls;
+    if (!calls)
+        NOTE("No call was traced; name methods with: bprof run --trace PATTERN");
+    else if (single && timing->call_count < calls)
+        NOTE("Only %s of %s kept their thread and start, and only those are here",
+             grouped_number(DIGITS, timing->call_count), quantity(calls, "traced call"));
+    else
+        NOTE("Every call was timed by the clock, waiting included%s",
+             single ? "" : "; p50 and p99 are within 1%");
+}
+
+static void note_natives(struct list *notes, const struct selection *selection, unsigned topics)
+{
+    uint64_t partial = count_flagged(selection, PROFILE_PARTIAL, false);
+    if (topics & NOTE_NATIVES)
+        NOTE("%s", count_flagged(selection, PROFILE_WRAPPED, false)
+                       ? "Every call was timed by the clock, waiting and callbacks included"
+                       : "No native method was timed; that needs: bprof run --natives y");
+    if (partial && !(topics & NOTE_BRIEF))
+        NOTE("[partial] on %s: calls that the VM made its own way are missing",
+             quantity(partial, "native method"));
+}
+
+static void note_window(struct list *notes, const struct selection *selection, unsigned topics)
 {
     const struct query *query = selection->query;
-    const char *limits = describe_limits(selection->profile);
-    uint64_t intrinsic = 0, inexact = 0;
-    for (size_t i = 0; i < selection->method_count; i++) {
-        intrinsic += (selection->methods[i].data->flags & PROFILE_INTRINSIC) != 0;
-        inexact += (selection->methods[i].data->flags & PROFILE_INEXACT) != 0;
-    }
+    const char *window = FORMAT("%s to %s", query->from_ns ? duration(query->from_ns) : "the start",
+                                query->to ? duration(query->to_ns) : "the end");
+    bool exact_depths = topics & NOTE_DEPTHS && selection->profile->timing.path_count;
+    if (topics & (NOTE_TRACES | NOTE_CALLS))
+        NOTE("Only calls that began from %s", window);
+    else if (exact_depths || !(topics & (NOTE_TREE | NOTE_SITES | NOTE_DEPTHS)))
+        NOTE("These figures are of the whole run, whatever --from and --to say");
+    else
+        NOTE("Samples are from %s%s", window,
+             topics & NOTE_COUNTS && selection->has_calls ? "; counts are of the whole run" : "");
+}
 
+struct list selection_notes(const struct selection *selection, unsigned topics)
+{
     struct list notes = {0};
-    if (limits)
-        list_add(&notes, limits);
-    if (selection->profile->skip_count)
-        list_add(&notes, describe_skips(selection->profile));
-    if (intrinsic)
-        list_add(&notes,
-                 FORMAT("[intrinsic] on %s: not counted when the VM ran its own code instead",
-                        quantity(intrinsic, "method")));
-    if (inexact)
-        list_add(&notes, FORMAT("[inexact by N] on %s: each count may be off by up to N",
-                                quantity(inexact, "method")));
-    if (!selection->method_count && (query->focus.count || query->ignore.count))
+    if (topics & NOTE_COUNTS)
+        note_counts(&notes, selection, topics);
+    if (topics & (NOTE_NATIVES | NOTE_TREE))
+        note_natives(&notes, selection, topics);
+    if (topics & (NOTE_TREE | NOTE_SITES) && selection->times->measured && !(topics & NOTE_BRIEF))
+        note_sampling(&notes, selection, topics);
+    if (topics & (NOTE_TREE | NOTE_SITES | NOTE_DEPTHS))
+        note_stacks(&notes, selection, topics);
+    if (topics & (NOTE_TRACES | NOTE_CALLS))
+        note_traces(&notes, selection, topics);
+    if (selection->times->windowed)
+        note_window(&notes, selection, topics);
+    if (!selection->method_count && query_filters_methods(selection->query))
         list_add(&notes, "No method that ran passes --focus and --ignore");
     return notes;
 }

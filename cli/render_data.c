@@ -16,16 +16,45 @@ struct syntax {
 
 /* Most rows repeat a method, an opcode or a file, so each is quoted once. */
 struct quoted {
-    const void *key;
-    const char *text;
+    const char *key, *text;
     UT_hash_handle hh;
+};
+
+/* A column of the output. If weights are events, a column such as self_ns stays empty, and
+ * self_events follows the others. */
+struct field {
+    const char *name;
+    size_t column;
+    bool empty;
+    struct quoted *last;
 };
 
 struct output {
     FILE *file;
     struct syntax syntax;
-    struct quoted *known, *last[MOST_COLUMNS];
+    struct quoted *known;
+    const char **methods; /* by index */
+    struct field fields[2 * MOST_COLUMNS];
+    size_t field_count;
 };
+
+static struct output *open_output(FILE *file, const struct report *report, struct syntax syntax)
+{
+    const struct table *table = &report->table;
+    const struct profile *profile = report->selection->profile;
+    struct output *out = NEW(struct output, 1);
+    *out = (struct output){file, syntax, .methods = NEW(const char *, profile->method_count),
+                           .field_count = table->column_count};
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        bool events = column->type == CELL_WEIGHT && !profile_weighs_time(&profile->timing);
+        out->fields[i] = (struct field){column->name, i, events, NULL};
+        if (events)
+            out->fields[out->field_count++] =
+                (struct field){column_for_events(column), .column = i};
+    }
+    return out;
+}
 
 static const char *json_quote(const char *text)
 {
@@ -37,20 +66,26 @@ static const char *json_quote(const char *text)
     return kept;
 }
 
-static const char *quote_cell(struct output *out, size_t column, union cell cell, bool is_method)
+static const char *quote_text(struct output *out, struct field *field, const char *text)
 {
-    const void *key = is_method ? (const void *)cell.method : cell.text;
-    struct quoted *entry = out->last[column];
-    if (!entry || entry->key != key)
-        HASH_FIND_PTR(out->known, &key, entry);
+    struct quoted *entry = field->last;
+    if (!entry || entry->key != text)
+        HASH_FIND_PTR(out->known, &text, entry);
     if (!entry) {
         entry = NEW(struct quoted, 1);
-        entry->key = key;
-        entry->text = out->syntax.quote(is_method ? method_name(cell.method) : cell.text);
+        entry->key = text;
+        entry->text = out->syntax.quote(text);
         HASH_ADD_PTR(out->known, key, entry);
     }
-    out->last[column] = entry;
+    field->last = entry;
     return entry->text;
+}
+
+static const char *quote_method(struct output *out, const struct method *method)
+{
+    if (!out->methods[method->index])
+        out->methods[method->index] = out->syntax.quote(method_name(method));
+    return out->methods[method->index];
 }
 
 /* Six decimals, without the cost of printf. */
@@ -69,34 +104,50 @@ static void put(const struct output *out, const char *text)
     (void)fputs_unlocked(text, out->file);
 }
 
-static void put_cell(struct output *out, const struct table *table, size_t row, size_t column)
+static void put_cell(struct output *out, const struct table *table, size_t row, struct field *field)
 {
-    union cell cell = table_row(table, row)[column];
-    enum cell_type type = table->columns[column].type;
-    if (type == CELL_TEXT || (type == CELL_METHOD && cell.method))
-        put(out, quote_cell(out, column, cell, type == CELL_METHOD));
-    else if (type == CELL_COUNT || (type == CELL_POSITION && cell.number != NO_POSITION))
-        put(out, plain_number(DIGITS, cell.number));
+    union cell cell = table_row(table, row)[field->column];
+    enum cell_type type = table->columns[field->column].type;
+    if (field->empty || cell_is_empty(cell, type))
+        put(out, out->syntax.nothing);
+    else if (type == CELL_TEXT)
+        put(out, quote_text(out, field, cell.text));
+    else if (type == CELL_METHOD)
+        put(out, quote_method(out, cell.method));
     else
-        put(out, type == CELL_SHARE ? decimal(DIGITS, cell.share) : out->syntax.nothing);
+        put(out,
+            type == CELL_SHARE ? decimal(DIGITS, cell.share) : plain_number(DIGITS, cell.number));
 }
 
 void render_tsv(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output out = {file, .syntax = {printable, ""}};
+    struct output *out = open_output(file, report, (struct syntax){printable, ""});
     for (size_t i = 0; i < report->notes.count; i++)
         say("%s", report->notes.items[i]);
     for (size_t row = 0; row <= table->row_count; row++) {
-        for (size_t i = 0; i < table->column_count; i++) {
+        for (size_t i = 0; i < out->field_count; i++) {
             if (row)
-                put_cell(&out, table, row - 1, i);
+                put_cell(out, table, row - 1, &out->fields[i]);
             else
-                put(&out, table->columns[i].name);
-            (void)putc_unlocked(i + 1 < table->column_count ? '\t' : '\n', file);
+                put(out, out->fields[i].name);
+            (void)putc_unlocked(i + 1 < out->field_count ? '\t' : '\n', file);
         }
     }
-    HASH_CLEAR(hh, out.known);
+    HASH_CLEAR(hh, out->known);
+}
+
+static void put_json_timing(FILE *file, const struct selection *selection)
+{
+    const struct profile_timing *timing = &selection->profile->timing;
+    (void)fprintf(file, " \"event\": %s,\n \"mechanism\": %s,\n \"interval\": %s,\n",
+                  timing->event ? json_quote(timing->event) : "null",
+                  timing->mechanism ? json_quote(timing->mechanism) : "null",
+                  timing->interval ? plain_number(DIGITS, timing->interval) : "null");
+    (void)fprintf(file, " \"samples\": %s,\n \"lost_samples\": %s,\n \"probe_ns\": %s,\n",
+                  plain_number(DIGITS, selection->times->sample_count),
+                  plain_number(DIGITS, selection->times->lost_count),
+                  plain_number(DIGITS, timing->probe_ns));
 }
 
 static void put_json_heading(FILE *file, const struct report *report)
@@ -106,9 +157,10 @@ static void put_json_heading(FILE *file, const struct report *report)
     (void)fprintf(file, "{\"view\": \"%s\",\n \"vm\": %s,\n \"command\": %s,\n \"options\": %s,\n",
                   report->view, json_quote(profile->vm), json_quote(profile->command),
                   json_quote(profile->options));
+    put_json_timing(file, selection);
     (void)fprintf(file, " \"runs\": %u,\n \"elapsed_ns\": %s,\n \"bytecodes\": %s,\n \"notes\": [",
                   profile->runs, plain_number(DIGITS, profile->elapsed_ns),
-                  plain_number(DIGITS, selection->bytecodes));
+                  selection->has_bytecodes ? plain_number(DIGITS, selection->bytecodes) : "null");
     for (size_t i = 0; i < report->notes.count; i++)
         (void)fprintf(file, "%s%s", i ? ", " : "", json_quote(report->notes.items[i]));
     (void)fputs("],\n \"rows\": [", file);
@@ -117,18 +169,19 @@ static void put_json_heading(FILE *file, const struct report *report)
 void render_json(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output out = {file, .syntax = {json_quote, "null"}};
-    const char *keys[MOST_COLUMNS];
-    for (size_t i = 0; i < table->column_count; i++)
-        keys[i] = FORMAT("%s\"%s\": ", i ? ", " : "\n  {", table->columns[i].name);
+    struct output *out = open_output(file, report, (struct syntax){json_quote, "null"});
+    const char *keys[2 * MOST_COLUMNS] = {0};
+    size_t count = out->field_count;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name);
     put_json_heading(file, report);
     for (size_t row = 0; row < table->row_count; row++) {
-        for (size_t i = 0; i < table->column_count; i++) {
-            put(&out, keys[i]);
-            put_cell(&out, table, row, i);
+        for (size_t i = 0; i < count; i++) {
+            put(out, keys[i]);
+            put_cell(out, table, row, &out->fields[i]);
         }
-        put(&out, row + 1 < table->row_count ? "}," : "}");
+        put(out, row + 1 < table->row_count ? "}," : "}");
     }
-    put(&out, "]}\n");
-    HASH_CLEAR(hh, out.known);
+    put(out, "]}\n");
+    HASH_CLEAR(hh, out->known);
 }

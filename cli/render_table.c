@@ -1,38 +1,77 @@
 /* Rows as aligned columns, for people. */
+#include <string.h>
+
 #include "table.h"
 #include "text.h"
 
+enum { MOST_INDENT = 40 };
+
+const char *describe_weight(const struct profile *profile, uint64_t weight)
+{
+    return profile_weighs_time(&profile->timing) ? duration(weight)
+                                                 : FORMAT("%s", grouped_number(DIGITS, weight));
+}
+
+const char *describe_event(const struct profile *profile, uint64_t weight)
+{
+    const char *event = profile->timing.event;
+    if (!profile_weighs_time(&profile->timing))
+        return FORMAT("%s %s", describe_weight(profile, weight), event);
+    return FORMAT("%s of %s time", duration(weight), strcmp(event, "wall") ? "CPU" : "wall");
+}
+
 const char *describe_total(const struct selection *selection)
 {
-    const struct query *query = selection->query;
-    bool filtered = query->focus.count || query->ignore.count || query->threads.count;
-    return FORMAT("%s in %s of %s%s", quantity(selection->bytecodes, "bytecode"),
-                  quantity(selection->calls, "call"), quantity(selection->method_count, "method"),
-                  filtered ? ", after filters" : "");
+    const char *text = quantity(selection->method_count, "method");
+    if (selection->has_calls)
+        text = FORMAT("%s of %s", quantity(selection->calls, "call"),
+                      quantity(selection->called_count, "method"));
+    if (selection->has_bytecodes)
+        text = FORMAT("%s in %s", quantity(selection->bytecodes, "bytecode"), text);
+    bool filtered = query_filters_methods(selection->query) || selection->query->threads.count;
+    return filtered ? FORMAT("%s, after filters", text) : text;
 }
 
 /* Row 0 is the heading. */
-static const char *cell_text(struct digits *digits, const struct table *table, size_t row,
+static const char *cell_text(struct digits *digits, const struct report *report, size_t row,
                              size_t column)
 {
+    const struct table *table = &report->table;
+    enum cell_type type = table->columns[column].type;
     if (!row)
-        return table->columns[column].name;
+        return column_title(&table->columns[column]);
     union cell cell = table_row(table, row - 1)[column];
-    switch (table->columns[column].type) {
+    if (cell_is_empty(cell, type))
+        return type == CELL_METHOD ? "" : "-";
+    switch (type) {
     case CELL_TEXT:
         return printable(cell.text);
     case CELL_METHOD:
-        return cell.method ? printable(method_label(cell.method, true)) : "";
+        return printable(method_label(cell.method, true));
     case CELL_COUNT:
         return grouped_number(digits, cell.number);
+    case CELL_WEIGHT:
+        return describe_weight(report->selection->profile, cell.number);
+    case CELL_NANOS:
+        return duration(cell.number);
     case CELL_POSITION:
-        return cell.number == NO_POSITION ? "-" : plain_number(digits, cell.number);
+        return plain_number(digits, cell.number);
     case CELL_SHARE:
-        return percent(digits, cell.share);
-    case CELL_UNMEASURED:
         break;
     }
-    return "-";
+    return percent(digits, cell.share);
+}
+
+/* A figure that no row has is left out. */
+static bool is_shown(const struct table *table, size_t column)
+{
+    enum cell_type type = table->columns[column].type;
+    if (type <= CELL_METHOD || type == CELL_POSITION)
+        return true;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!cell_is_empty(table_row(table, row)[column], type))
+            return true;
+    return false;
 }
 
 struct slot {
@@ -42,23 +81,30 @@ struct slot {
 };
 
 /* The last column is not padded if it is text, so it need not be measured. */
-static size_t lay_out(const struct table *table, struct slot slots[MOST_COLUMNS])
+static size_t lay_out(const struct report *report, struct slot slots[MOST_COLUMNS])
 {
+    const struct table *table = &report->table;
     size_t count = 0;
     for (enum place place = IN_ORDER; place <= AT_END; place++)
         for (size_t i = 0; i < table->column_count; i++)
-            if (table->columns[i].place == place)
+            if (table->columns[i].place == place && is_shown(table, i))
                 slots[count++] = (struct slot){i, 0, table->columns[i].type <= CELL_METHOD};
     for (size_t i = 0; i < count && !(i + 1 == count && slots[i].left); i++) {
         for (size_t row = 0; row <= table->row_count; row++) {
-            int width = text_width(cell_text(DIGITS, table, row, slots[i].column));
+            int width = text_width(cell_text(DIGITS, report, row, slots[i].column));
             slots[i].width = width > slots[i].width ? width : slots[i].width;
         }
     }
     return count;
 }
 
-void render_table(FILE *out, const struct report *report)
+const char *indent(uint64_t depth)
+{
+    return depth <= MOST_INDENT ? FORMAT("%*s", (int)depth, "")
+                                : FORMAT("%*s(%s) ", MOST_INDENT, "", plain_number(DIGITS, depth));
+}
+
+void render_rows(FILE *out, const struct report *report, row_label *label)
 {
     const struct table *table = &report->table;
     for (size_t i = 0; i < report->notes.count; i++)
@@ -66,10 +112,13 @@ void render_table(FILE *out, const struct report *report)
     (void)fprintf(out, "%s\n\n", describe_total(report->selection));
 
     struct slot slots[MOST_COLUMNS];
-    size_t count = lay_out(table, slots);
+    size_t count = lay_out(report, slots);
     for (size_t row = 0; row <= table->row_count; row++) {
+        const char *last = label && row ? label(out, table, row - 1) : NULL;
         for (size_t i = 0; i < count; i++) {
-            const char *text = cell_text(DIGITS, table, row, slots[i].column);
+            const char *text = last && i + 1 == count
+                                   ? printable(last)
+                                   : cell_text(DIGITS, report, row, slots[i].column);
             int padding = slots[i].width ? slots[i].width - text_width(text) : 0;
             (void)fprintf(out, "%*s%s%*s%s", slots[i].left ? 0 : padding, "", text,
                           slots[i].left ? padding : 0, "", i + 1 < count ? "  " : "\n");
@@ -77,4 +126,9 @@ void render_table(FILE *out, const struct report *report)
     }
     if (table->cut)
         (void)fprintf(out, "... and %s; --top 0 shows all\n", quantity(table->cut, "more row"));
+}
+
+void render_table(FILE *out, const struct report *report)
+{
+    render_rows(out, report, NULL);
 }

@@ -62,26 +62,37 @@ struct request {
 static void arrange(struct table *table, const struct request *request)
 {
     const struct query *query = &request->query;
-    unsigned flags = request->view->flags;
-    size_t top = query->has_top ? query->top : request->format->for_people ? TABLE_ROWS : SIZE_MAX;
-    if (flags & VIEW_SECTIONS)
+    const struct view *view = request->view;
+    bool for_people = request->format->for_people;
+    size_t top = query->has_top ? query->top : for_people ? TABLE_ROWS : SIZE_MAX;
+    if (view->flags & VIEW_SECTIONS)
         top = SIZE_MAX;
-    if (query->sort || top != SIZE_MAX || !(flags & (VIEW_SECTIONS | VIEW_LISTING)) ||
-        (flags & VIEW_LISTING && request->format->for_people))
-        table_order(table, query->sort ? query->sort : request->view->order, top);
+    bool keeps_order = view->flags & VIEW_SECTIONS || (view->flags & VIEW_LISTING && !for_people);
+    if (view->flags & VIEW_PRINT_ARRANGES && for_people)
+        return;
+    if (query->sort || top != SIZE_MAX || !keeps_order)
+        (view->arrange ? view->arrange : table_order)(table, view_order(view, query), top);
+}
+
+static struct list gather_notes(const struct view *view, const struct selection *selection)
+{
+    bool own_threads = view->flags & VIEW_OWN_THREADS;
+    struct list notes =
+        selection_notes(selection, view->notes | (own_threads ? NOTE_OWN_THREADS : 0));
+    if (view->flags & VIEW_STACKS && !selection->profile->timing.cpu)
+        list_add(&notes, "The profile has no stacks; they need cpu=samples or cpu=times");
+    return notes;
 }
 
 static void show(FILE *out, const struct profile *profile, const struct request *request)
 {
     const struct view *view = request->view;
-    struct query for_methods = request->query;
-    if (view->flags & VIEW_TOTALS)
-        for_methods.threads = (struct list){0};
-    struct selection selection = select_methods(profile, &for_methods), filtered = selection;
-    filtered.query = &request->query;
+    struct selection selection = select_methods(profile, &request->query);
+    if (view->flags & VIEW_COUNTS || (!profile->timing.cpu && !(view->flags & VIEW_OWN_THREADS)))
+        selection_need_counts(&selection);
 
-    struct report report = {view->name, request->files, &selection, selection_notes(&selection),
-                            view_rows(view, &filtered)};
+    struct report report = {view->name, request->files, &selection, gather_notes(view, &selection),
+                            view_rows(view, &selection)};
     arrange(&report.table, request);
     (request->format->for_people && view->print ? view->print : request->format->render)(out,
                                                                                          &report);

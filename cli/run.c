@@ -79,8 +79,9 @@ static struct hprof_style choose_style(const struct settings *settings)
     double cutoff = strtod(text, &end);
     if (*end || !(cutoff >= 0 && cutoff <= 1))
         die("--cutoff takes %s, not '%s'", agent_options[OPTION_cutoff].values, text);
-    return (struct hprof_style){*setting(settings, OPTION_format) == 'a', cutoff,
-                                *setting(settings, OPTION_force) == 'y'};
+    bool old = !strcmp(setting(settings, OPTION_cpu), "old");
+    return (struct hprof_style){old || *setting(settings, OPTION_format) == 'a', cutoff,
+                                *setting(settings, OPTION_force) == 'y', old};
 }
 
 /* False after --help. */

@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Rows can take hundreds of megabytes, so they grow by realloc and not in the arena. */
 void table_add(struct table *table, const union cell *cells, size_t count)
 {
-    assert(count == table->column_count && count <= MOST_COLUMNS);
+    assert(count == table->column_count && count <= MOST_COLUMNS && !table->order);
     if (table->row_count == table->capacity) {
         table->capacity = 2 * table->capacity + 64;
         table->cells = must(reallocarray(table->cells, table->capacity, count * sizeof *cells));
@@ -17,78 +15,123 @@ void table_add(struct table *table, const union cell *cells, size_t count)
     memcpy(table->cells + table->row_count++ * count, cells, count * sizeof *cells);
 }
 
+const char *column_title(const struct column *column)
+{
+    if (column->type != CELL_WEIGHT && column->type != CELL_NANOS)
+        return column->name;
+    return FORMAT("%.*s", (int)(strlen(column->name) - strlen("_ns")), column->name);
+}
+
+const char *column_for_events(const struct column *column)
+{
+    return column->type == CELL_WEIGHT ? FORMAT("%s_events", column_title(column)) : column->name;
+}
+
 size_t table_column(const struct table *table, const char *name)
 {
     const char *names = "";
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!strcmp(table->columns[i].name, name))
+        const struct column *column = &table->columns[i];
+        if (!strcmp(column->name, name) || !strcmp(column_title(column), name) ||
+            !strcmp(column_for_events(column), name))
             return i;
-        names = FORMAT("%s %s", names, table->columns[i].name);
+        names = FORMAT("%s %s", names, column->name);
     }
     die("no column '%s' here; choose from:%s", name, names);
 }
 
+bool cell_is_empty(union cell cell, enum cell_type type)
+{
+    if (type == CELL_TEXT)
+        return false;
+    if (type == CELL_METHOD)
+        return !cell.method;
+    return type == CELL_SHARE ? cell.share < 0 : cell.number == NO_VALUE;
+}
+
 struct key {
-    union cell value;
+    union cell value; /* text, or a number that rises in the order that is wanted */
+    uint64_t second;
     size_t row;
 };
 
-/* Methods lie in their selection in order of name. */
-static int order_cells(union cell a, union cell b, enum cell_type type)
+/* Methods lie in their selection in order of name. What is empty comes last. */
+static uint64_t rank(union cell cell, enum cell_type type)
 {
-    switch (type) {
-    case CELL_TEXT:
-        return strcmp(a.text, b.text);
-    case CELL_METHOD:
-        return ORDER((uintptr_t)a.method, (uintptr_t)b.method);
-    case CELL_COUNT:
-        return ORDER(b.number, a.number);
-    case CELL_POSITION:
-        return ORDER(a.number, b.number);
-    case CELL_SHARE:
-        return ORDER(b.share, a.share);
-    case CELL_UNMEASURED:
-        break;
-    }
-    return 0;
+    if (cell_is_empty(cell, type))
+        return UINT64_MAX;
+    if (type == CELL_METHOD)
+        return (uintptr_t)cell.method;
+    /* The bits of a double that is not negative rise with its value. */
+    return type == CELL_POSITION ? cell.number : UINT64_MAX - 1 - cell.number;
 }
 
-static int order_keys(const void *left, const void *right, void *type)
+static int by_number(const void *left, const void *right)
 {
     const struct key *a = left, *b = right;
-    int order = order_cells(a->value, b->value, *(enum cell_type *)type);
+    if (a->value.number != b->value.number)
+        return ORDER(a->value.number, b->value.number);
+    return a->second != b->second ? ORDER(a->second, b->second) : ORDER(a->row, b->row);
+}
+
+static int by_text(const void *left, const void *right)
+{
+    const struct key *a = left, *b = right;
+    int order = strcmp(a->value.text, b->value.text);
     return order ? order : ORDER(a->row, b->row);
 }
 
 /* The first `top` keys. Candidates gather in a buffer that is sorted and halved when it is full,
  * so a short table of a million rows costs little more than one pass. */
-static struct key *first_keys(const struct table *table, size_t column, size_t top)
+static struct key *first_keys(const struct table *table, struct order order, size_t top)
 {
-    enum cell_type type = table->columns[column].type;
+    size_t first = table_column(table, order.first);
+    size_t second = order.second ? table_column(table, order.second) : first;
+    enum cell_type type = table->columns[first].type;
+    int (*compare)(const void *, const void *) = type == CELL_TEXT ? by_text : by_number;
     size_t room = top < table->row_count / 2 ? 2 * top : table->row_count, count = 0;
     struct key *keys = must(calloc(room + 1, sizeof *keys));
     bool halved = false;
-    for (size_t row = 0; row < table->row_count; row++) {
+    for (size_t row = 0; top && row < table->row_count; row++) {
         if (count == room) {
-            qsort_r(keys, count, sizeof *keys, order_keys, &type);
+            qsort(keys, count, sizeof *keys, compare);
             count = top;
             halved = true;
         }
-        keys[count] = (struct key){table_row(table, row)[column], row};
-        count += !halved || order_keys(&keys[count], &keys[top - 1], &type) < 0;
+        const union cell *cells = table_row(table, row);
+        keys[count] = (struct key){cells[first], .row = row};
+        if (type != CELL_TEXT)
+            keys[count] = (struct key){{.number = rank(cells[first], type)},
+                                       rank(cells[second], table->columns[second].type),
+                                       row};
+        count += !halved || compare(&keys[count], &keys[top - 1]) < 0;
     }
-    qsort_r(keys, count, sizeof *keys, order_keys, &type);
+    qsort(keys, count, sizeof *keys, compare);
     return keys;
 }
 
-void table_order(struct table *table, const char *column, size_t top)
+void table_keep(struct table *table, size_t *rows, size_t count)
 {
-    top = top < table->row_count ? top : table->row_count;
-    struct key *keys = first_keys(table, table_column(table, column), top);
-    struct table sorted = {table->columns, table->column_count, .cut = table->row_count - top};
-    for (size_t i = 0; i < top; i++)
-        table_add(&sorted, table_row(table, keys[i].row), table->column_count);
+    for (size_t i = 0; table->order && i < count; i++)
+        rows[i] = table->order[rows[i]];
+    table->order = rows;
+    table->cut += table->row_count - count;
+    table->row_count = count;
+}
+
+size_t *table_rank(const struct table *table, struct order order, size_t *top)
+{
+    *top = *top < table->row_count ? *top : table->row_count;
+    struct key *keys = first_keys(table, order, *top);
+    size_t *rows = NEW(size_t, *top);
+    for (size_t i = 0; i < *top; i++)
+        rows[i] = keys[i].row;
     free(keys);
-    free(table->cells);
-    *table = sorted;
+    return rows;
+}
+
+void table_order(struct table *table, struct order order, size_t top)
+{
+    size_t *rows = table_rank(table, order, &top);
+    table_keep(table, rows, top);
 }

@@ -7,11 +7,12 @@ enum cell_type {
     CELL_TEXT,
     CELL_METHOD, /* may be NULL */
     CELL_COUNT,
-    CELL_POSITION, /* a bci or a line; NO_POSITION if there is none */
-    CELL_SHARE,    /* from 0 to 1 */
-    CELL_UNMEASURED,
+    CELL_WEIGHT,   /* sampled nanoseconds, or events; its name ends in _ns */
+    CELL_NANOS,    /* read from a clock; so does its name */
+    CELL_POSITION, /* a bci, a line or an id */
+    CELL_SHARE,    /* from 0 to 1; negative if it was not measured */
 };
-#define NO_POSITION UINT64_MAX
+#define NO_VALUE UINT64_MAX /* a number that was not measured, or a position that is not known */
 
 union cell {
     const char *text;
@@ -21,7 +22,7 @@ union cell {
 };
 
 /* Where a column goes in a table for people. TSV and JSON have all columns, in order. */
-enum place { IN_ORDER, AT_END, DATA_ONLY };
+enum place { IN_ORDER, LATER, AT_END, DATA_ONLY };
 
 struct column {
     const char *name;
@@ -36,7 +37,8 @@ struct table {
     size_t column_count;
     union cell *cells;
     size_t row_count, capacity;
-    size_t cut; /* rows that table_order dropped */
+    const size_t *order; /* of the rows in `cells`, or NULL */
+    size_t cut;          /* rows that table_order dropped */
 };
 
 /* Appends a row, given as the initialisers of its cells. */
@@ -44,17 +46,31 @@ struct table {
     table_add(table, (union cell[]){__VA_ARGS__}, LENGTH(((union cell[]){__VA_ARGS__})))
 void table_add(struct table *table, const union cell *cells, size_t count);
 
-static inline const union cell *table_row(const struct table *table, size_t row)
+static inline union cell *table_row(const struct table *table, size_t row)
 {
-    return table->cells + row * table->column_count;
+    return table->cells + (table->order ? table->order[row] : row) * table->column_count;
 }
 
-/* The index of a column. Ends the command if there is none of that name. */
+bool cell_is_empty(union cell cell, enum cell_type type);
+
+/* What people see of self_ns, and its name when it holds events: self, and self_events. */
+const char *column_title(const struct column *column);
+const char *column_for_events(const struct column *column);
+
+/* The index of a column, by any of its names. Ends the command if there is none of that name. */
 size_t table_column(const struct table *table, const char *name);
 
-/* Sorts by a column, counts and shares falling and all else rising, and keeps the first `top`
- * rows. Equal rows keep their order. */
-void table_order(struct table *table, const char *column, size_t top);
+/* Columns to sort by: figures fall, and names and positions rise. `second` settles ties, and may
+ * be NULL. Rows that are still equal keep their order. */
+struct order {
+    const char *first, *second;
+};
+/* Returns the numbers of the first `*top` rows, and lowers `*top` if there are fewer. */
+size_t *table_rank(const struct table *table, struct order order, size_t *top);
+/* Keeps these rows, in this order. The table takes over `rows`. */
+void table_keep(struct table *table, size_t *rows, size_t count);
+/* Both in one. */
+void table_order(struct table *table, struct order order, size_t top);
 
 /* A table with what goes above it. */
 struct report {
@@ -70,6 +86,17 @@ void render_table(FILE *out, const struct report *report);
 void render_tsv(FILE *file, const struct report *report);
 void render_json(FILE *file, const struct report *report);
 
+/* Gives the text for the last column of a row, or NULL for the usual one, and may first print
+ * lines of its own. */
+typedef const char *row_label(FILE *out, const struct table *table, size_t row);
+void render_rows(FILE *out, const struct report *report, row_label *label);
+/* The blanks before a method in a tree. Beyond some depth, a number stands in for more of them. */
+const char *indent(uint64_t depth);
+
+/* "1.23 s" or "1,234" */
+const char *describe_weight(const struct profile *profile, uint64_t weight);
+/* "1.23 s of CPU time" or "1,234 page-faults" */
+const char *describe_event(const struct profile *profile, uint64_t weight);
 /* "12 bytecodes in 3 calls of 2 methods" */
 const char *describe_total(const struct selection *selection);
 #endif

@@ -38,6 +38,17 @@ const char *percent(struct digits *buffer, double share)
     return buffer->text;
 }
 
+const char *duration(uint64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        value /= 1000;
+    int decimals = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    return nanoseconds ? FORMAT("%.*f %s", decimals, value, units[unit]) : "0";
+}
+
 const char *quantity(uint64_t count, const char *noun)
 {
     return FORMAT("%s %s%s", grouped_number(DIGITS, count), noun, count == 1 ? "" : "s");

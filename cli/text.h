@@ -20,6 +20,9 @@ static inline double share_of(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
+/* Three figures and a unit: "1.23 s", "45.6 ms", "789 ns". */
+const char *duration(uint64_t nanoseconds);
+
 /* "1 call", "1,000 calls" */
 const char *quantity(uint64_t count, const char *noun);
 

@@ -1,6 +1,7 @@
 /* Checks everything in a profile that its readers index by, search in or add up. */
 #include <string.h>
 
+#include "merge_timing.h"
 #include "order.h"
 
 #define FAULT(why) "the dump is damaged: " why
@@ -13,11 +14,6 @@ struct checker {
     bool starts[MOST_CODE]; /* of the instructions in the method at hand */
 };
 
-static bool add(uint64_t *sum, uint64_t value)
-{
-    return !__builtin_add_overflow(*sum, value, sum);
-}
-
 static bool is_start(const struct checker *checker, uint32_t bci)
 {
     return bci < checker->code_size && checker->starts[bci];
@@ -25,7 +21,8 @@ static bool is_start(const struct checker *checker, uint32_t bci)
 
 static const char *find_starts(struct checker *checker, const struct profile_method *method)
 {
-    if (!method->code_size || method->code_size > MOST_CODE)
+    bool counted = !(method->flags & PROFILE_UNCOUNTED);
+    if ((counted && !method->code_size) || method->code_size > MOST_CODE)
         return FAULT("a method's code has an impossible size");
     checker->code_size = method->code_size;
     memset(checker->starts, 0, method->code_size);
@@ -36,22 +33,23 @@ static const char *find_starts(struct checker *checker, const struct profile_met
             return FAULT("a method's code does not decode");
         checker->starts[bci] = true;
     }
-    return count == method->counts.insn_count ? NULL
-                                              : FAULT("a method's counts do not match its code");
+    return (counted ? count : 0) == method->counts.insn_count
+               ? NULL
+               : FAULT("a method's counts do not match its code");
 }
 
 static const char *check_counts(struct checker *checker, const struct counts *counts)
 {
-    bool fits = add(&checker->calls, counts->calls);
+    bool fits = add_checked(&checker->calls, counts->calls);
     for (uint32_t i = 0; i < counts->insn_count; i++)
-        fits &= add(&checker->bytecodes, counts->insns[i]);
+        fits &= add_checked(&checker->bytecodes, counts->insns[i]);
     for (uint32_t i = 0; i < counts->jump_count; i++) {
         const struct jump_count *jump = &counts->jumps[i];
         if (!is_start(checker, jump->from) || !is_start(checker, jump->to))
             return FAULT("a jump does not join two instructions");
         if (i && order_jumps(jump - 1, jump) >= 0)
             return FAULT("a method's jumps are out of order");
-        fits &= add(&checker->jumps, jump->count);
+        fits &= add_checked(&checker->jumps, jump->count);
     }
     return fits ? NULL : FAULT("its counts add up to more than 64 bits");
 }
@@ -71,7 +69,8 @@ static const char *check_method(struct checker *checker, const struct profile *p
 static const char *check_thread(struct checker *checker, const struct profile *profile,
                                 const struct profile_thread *thread)
 {
-    const char *fault = NULL;
+    const char *fault =
+        thread->kind > PROFILE_OTHER_VM ? FAULT("a thread's kind is unknown") : NULL;
     for (uint32_t i = 0; !fault && i < thread->share_count; i++) {
         const struct profile_share *share = &thread->shares[i];
         if (share->method_index >= profile->method_count ||
@@ -85,6 +84,65 @@ static const char *check_thread(struct checker *checker, const struct profile *p
         fault = check_counts(checker, &share->counts);
     }
     return fault;
+}
+
+static bool comes_before(uint32_t parent, uint32_t child)
+{
+    return parent == PROFILE_NONE || parent < child;
+}
+
+static const char *check_stacks(const struct profile *profile)
+{
+    const struct profile_timing *timing = &profile->timing;
+    for (uint32_t i = 0; i < timing->frame_count; i++)
+        if (!comes_before(timing->frames[i].parent, i) ||
+            timing->frames[i].method_index >= profile->method_count)
+            return FAULT("a frame's caller or method is unknown");
+    for (uint32_t i = 0; i < timing->sample_count; i++)
+        if (timing->samples[i].thread_index >= profile->thread_count ||
+            timing->samples[i].frame_index >= timing->frame_count)
+            return FAULT("a sample's thread or stack is unknown");
+    for (uint32_t i = 0; i < timing->path_count; i++) {
+        const struct profile_path *path = &timing->paths[i];
+        if (!comes_before(path->parent, i) || path->method_index >= profile->method_count ||
+            path->thread_index >= profile->thread_count)
+            return FAULT("a path's caller, method or thread is unknown");
+        if (path->parent < i && timing->paths[path->parent].thread_index != path->thread_index)
+            return FAULT("a path changes threads");
+    }
+    return NULL;
+}
+
+static const char *check_traces(const struct profile *profile)
+{
+    const struct profile_timing *timing = &profile->timing;
+    for (uint32_t i = 0; i < timing->trace_count; i++) {
+        const struct profile_trace *trace = &timing->traces[i];
+        if (trace->method_index >= profile->method_count)
+            return FAULT("a traced method is unknown");
+        for (uint32_t j = 1; j < trace->bucket_count; j++)
+            if (trace->buckets[j - 1].from_ns >= trace->buckets[j].from_ns)
+                return FAULT("a trace's buckets are out of order");
+    }
+    for (uint32_t i = 0; i < timing->call_count; i++)
+        if (timing->calls[i].thread_index >= profile->thread_count ||
+            timing->calls[i].method_index >= profile->method_count)
+            return FAULT("a traced call's thread or method is unknown");
+    return NULL;
+}
+
+static const char *check_timing(const struct profile *profile)
+{
+    if (profile->timing.cpu > PROFILE_CPU_TIMES)
+        return FAULT("its way of timing is unknown");
+    uint64_t total = 0;
+    bool fits = timing_fits(&profile->timing, &total);
+    for (uint32_t i = 0; i < profile->method_count; i++)
+        fits &= add_checked(&total, profile->methods[i].native_ns);
+    if (!fits)
+        return FAULT("its times add up to more than 64 bits");
+    const char *fault = check_stacks(profile);
+    return fault ? fault : check_traces(profile);
 }
 
 const char *profile_check(const struct profile *profile)
@@ -105,5 +163,5 @@ const char *profile_check(const struct profile *profile)
     checker.bytecodes = checker.calls = checker.jumps = 0;
     for (uint32_t i = 0; !fault && i < profile->thread_count; i++)
         fault = check_thread(&checker, profile, &profile->threads[i]);
-    return fault;
+    return fault ? fault : check_timing(profile);
 }

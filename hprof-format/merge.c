@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bytes.h"
+#include "merge_timing.h"
 #include "order.h"
 
 #define HASH_NONFATAL_OOM 1
@@ -21,7 +22,8 @@ enum key_kind {
     KEY_SKIP,
     KEY_VM,
     KEY_COMMAND,
-    KEY_OPTIONS
+    KEY_OPTIONS,
+    KEY_MECHANISM
 };
 
 struct key {
@@ -40,17 +42,17 @@ struct profile_merger {
     struct arena arena;   /* lasts as long as the merger */
     struct arena scratch; /* lasts for one profile */
     struct entry *entries;
-    struct writer key, vm, command, options;
+    struct writer key, vm, command, options, mechanism;
+    struct timing_merger timing;
     uint64_t bytecodes, calls, jumps;
-    bool started;
 };
 
-/* The profile being added, and where its methods went. */
+/* The profile being added, and where its methods and threads went. */
 struct source {
     const struct profile *profile;
     uint32_t *first_method; /* by class; each list goes on in next_method */
     uint32_t *next_method;
-    uint32_t *merged_method;
+    uint32_t *merged_method, *merged_thread;
 };
 
 static bool failed(const struct profile_merger *merger)
@@ -91,17 +93,8 @@ static uint32_t look_up(struct profile_merger *merger, struct key key, uint32_t 
 static void *find_or_add(struct profile_merger *merger, struct key key, void *array,
                          uint32_t *count, size_t size)
 {
-    char *rows;
-    memcpy((void *)&rows, array, sizeof rows);
     uint32_t index = look_up(merger, key, *count);
-    if (index == *count) {
-        rows = arena_grow(&merger->into->arena, rows, *count, size);
-        if (!rows)
-            return NULL;
-        memcpy(array, (void *)&rows, sizeof rows);
-        ++*count;
-    }
-    return index == NONE ? NULL : rows + index * size;
+    return index == NONE ? NULL : grow_to(&merger->into->arena, array, count, index, size);
 }
 #define FIND_OR_ADD(merger, key, array, count)                                                     \
     find_or_add(merger, key, (void *)&(array), &(count), sizeof *(array))
@@ -116,10 +109,11 @@ static struct key method_key(uint32_t class_index, const struct profile_method *
     return (struct key){KEY_METHOD, {class_index}, method->name, method->descriptor};
 }
 
-/* A profile taken with lineno=n says nothing about lines. */
+/* A profile taken with lineno=n says nothing about lines, and an uncounted method may lack code. */
 static bool same_code(const struct profile_method *a, const struct profile_method *b)
 {
-    if (a->code_size != b->code_size || memcmp(a->code, b->code, a->code_size) != 0)
+    if (a->code_size && b->code_size &&
+        (a->code_size != b->code_size || memcmp(a->code, b->code, a->code_size) != 0))
         return false;
     return !a->line_count || !b->line_count ||
            (a->line_count == b->line_count &&
@@ -168,6 +162,14 @@ static void add_constants(struct profile_merger *merger, struct profile_class *i
     into->constant_count = count;
 }
 
+/* A method is uncounted only if it never was counted. If it was wrapped only at times, its figures
+ * are lower bounds. */
+static uint32_t unite_flags(uint32_t a, uint32_t b)
+{
+    uint32_t either = (a ^ b) & PROFILE_WRAPPED ? a | b | PROFILE_PARTIAL : a | b;
+    return either & ~((a ^ b) & PROFILE_UNCOUNTED);
+}
+
 static uint32_t add_method(struct profile_merger *merger, uint32_t class_index,
                            const struct profile_method *from)
 {
@@ -176,23 +178,31 @@ static uint32_t add_method(struct profile_merger *merger, uint32_t class_index,
         FIND_OR_ADD(merger, method_key(class_index, from), into->methods, into->method_count);
     if (!method)
         return NONE;
-    if (!method->code_size)
+    if (!method->name)
         *method = (struct profile_method){
             .class_index = class_index,
             .name = keep(merger, from->name),
             .descriptor = keep(merger, from->descriptor),
             .access = from->access,
-            .code = arena_copy(&into->arena, from->code, from->code_size),
-            .code_size = from->code_size,
+            .flags = from->flags,
         };
     if (failed(merger) || !same_code(method, from))
         return NONE;
+    if (!method->code_size) {
+        method->code = arena_copy(&into->arena, from->code, from->code_size);
+        method->code_size = from->code_size;
+    }
+    if (!method->max_stack && !method->max_locals) {
+        method->max_stack = from->max_stack;
+        method->max_locals = from->max_locals;
+    }
     if (!method->line_count) {
         method->lines =
             arena_copy(&into->arena, from->lines, from->line_count * sizeof *from->lines);
         method->line_count = from->line_count;
     }
-    method->flags |= from->flags;
+    method->flags = unite_flags(method->flags, from->flags);
+    method->native_ns += from->native_ns;
     method->bound += from->bound;
     profile_add_counts(&into->arena, &method->counts, &from->counts);
     return (uint32_t)(method - into->methods);
@@ -232,7 +242,8 @@ static bool add_classes(struct profile_merger *merger, struct source *from)
     from->first_method = ARENA_NEW(&merger->scratch, uint32_t, profile->class_count);
     from->next_method = ARENA_NEW(&merger->scratch, uint32_t, profile->method_count);
     from->merged_method = ARENA_NEW(&merger->scratch, uint32_t, profile->method_count);
-    if (!from->first_method || !from->next_method || !from->merged_method)
+    from->merged_thread = ARENA_NEW(&merger->scratch, uint32_t, profile->thread_count);
+    if (failed(merger))
         return false;
     for (uint32_t i = 0; i < profile->class_count; i++)
         from->first_method[i] = NONE;
@@ -250,12 +261,14 @@ static void add_thread(struct profile_merger *merger, const struct source *sourc
                        const struct profile_thread *from)
 {
     struct profile *into = merger->into;
-    struct key key = {KEY_THREAD, .first = from->name};
+    struct key key = {KEY_THREAD, {from->kind}, .first = from->name};
     struct profile_thread *thread = FIND_OR_ADD(merger, key, into->threads, into->thread_count);
     if (!thread)
         return;
     if (!thread->name)
         thread->name = keep(merger, from->name);
+    source->merged_thread[from - source->profile->threads] = (uint32_t)(thread - into->threads);
+    thread->kind = from->kind;
     thread->members += from->members;
     thread->bytecodes += from->bytecodes;
     for (uint32_t i = 0; into->per_thread && i < from->share_count; i++) {
@@ -300,12 +313,12 @@ static void add_header(struct profile_merger *merger, const struct profile *from
     into->vm = add_distinct(merger, KEY_VM, &merger->vm, from->vm);
     into->command = add_distinct(merger, KEY_COMMAND, &merger->command, from->command);
     into->options = add_distinct(merger, KEY_OPTIONS, &merger->options, from->options);
-    if (!merger->started || from->started_ms < into->started_ms)
-        into->started_ms = from->started_ms;
-    into->per_thread = from->per_thread && (into->per_thread || !merger->started);
+    if (from->timing.mechanism)
+        into->timing.mechanism =
+            add_distinct(merger, KEY_MECHANISM, &merger->mechanism, from->timing.mechanism);
+    into->per_thread = from->per_thread && (into->per_thread || !merger->timing.started);
     into->elapsed_ns += from->elapsed_ns;
     into->runs += from->runs;
-    merger->started = true;
 }
 
 /* No count can overflow as long as the sum of all counts of its kind does not. */
@@ -317,11 +330,12 @@ static bool totals_fit(struct profile_merger *merger, const struct profile *from
         overflow |= __builtin_add_overflow(merger->bytecodes, profile_bytecodes(counts),
                                            &merger->bytecodes);
         overflow |= __builtin_add_overflow(merger->calls, counts->calls, &merger->calls);
+        overflow |= !add_checked(&merger->timing.total, from->methods[i].native_ns);
         for (uint32_t j = 0; j < counts->jump_count; j++)
             overflow |=
                 __builtin_add_overflow(merger->jumps, counts->jumps[j].count, &merger->jumps);
     }
-    return !overflow;
+    return !overflow && timing_fits(&from->timing, &merger->timing.total);
 }
 
 struct profile_merger *profile_merge_begin(struct profile *into)
@@ -332,6 +346,10 @@ struct profile_merger *profile_merge_begin(struct profile *into)
     merger->into = into;
     merger->key.arena = &merger->arena;
     merger->vm.arena = merger->command.arena = merger->options.arena = &into->arena;
+    merger->mechanism.arena = &into->arena;
+    merger->timing = (struct timing_merger){.into = into, .scratch = &merger->scratch};
+    merger->timing.frames.arena = merger->timing.paths.arena = merger->timing.traces.arena =
+        &merger->arena;
     into->vm = into->command = into->options = "";
     return merger;
 }
@@ -348,8 +366,13 @@ int profile_merge_add(struct profile_merger *merger, const struct profile *from)
         add_thread(merger, &source, &from->threads[i]);
     for (uint32_t i = 0; i < from->skip_count; i++)
         add_skip(merger, &from->skips[i]);
+    if (!failed(merger))
+        timing_merge(&merger->timing, from, source.merged_method, source.merged_thread);
     if (failed(merger))
         return ENOMEM;
+    if (!merger->timing.started || from->started_ms < merger->into->started_ms)
+        merger->into->started_ms = from->started_ms;
+    merger->timing.started = true;
     arena_reset(&merger->scratch);
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "profile.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "order.h"
 
@@ -12,8 +13,39 @@ bool profile_walk_next(struct profile_walk *walk)
     walk->index += bci > 0;
     while (walk->next_line < method->line_count && method->lines[walk->next_line].bci <= bci)
         walk->line = method->lines[walk->next_line++].line;
-    return walk->index < method->counts.insn_count &&
+    return (method->flags & PROFILE_UNCOUNTED ? bci < method->code_size
+                                              : walk->index < method->counts.insn_count) &&
            insn_decode(method->code, method->code_size, bci, &walk->insn);
+}
+
+uint32_t profile_line_at(const struct profile_method *method, uint32_t bci)
+{
+    uint32_t low = 0, high = bci == PROFILE_NONE ? 0 : method->line_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (method->lines[middle].bci <= bci)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? method->lines[low - 1].line : 0;
+}
+
+uint32_t profile_find_label(const struct profile *profile, const char *label)
+{
+    for (uint32_t i = 0; i < profile->method_count; i++)
+        if (profile->methods[i].flags & PROFILE_SYMBOL && !strcmp(profile->methods[i].name, label))
+            return i;
+    return PROFILE_NONE;
+}
+
+bool profile_weighs_time(const struct profile_timing *timing)
+{
+    static const char *const clocks[] = {"cpu", "wall", "cpu-clock", "task-clock"};
+    for (size_t i = 0; timing->event && i < sizeof clocks / sizeof *clocks; i++)
+        if (!strcmp(timing->event, clocks[i]))
+            return true;
+    return !timing->event;
 }
 
 uint64_t profile_bytecodes(const struct counts *counts)
@@ -65,7 +97,7 @@ bool profile_add_counts(struct arena *arena, struct counts *into, const struct c
     struct jump_count *jumps = into->jumps;
     if (jump_count > into->jump_count)
         jumps = ARENA_NEW(arena, struct jump_count, jump_count);
-    if (!into->insns)
+    if (!into->insn_count)
         into->insns = ARENA_NEW(arena, uint64_t, from->insn_count);
     if (!into->insns || (jump_count && !jumps))
         return false;
@@ -73,7 +105,8 @@ bool profile_add_counts(struct arena *arena, struct counts *into, const struct c
     into->jump_count = unite_jumps(into, from, jumps);
     into->jumps = jumps;
     into->calls += from->calls;
-    into->insn_count = from->insn_count;
+    if (from->insn_count)
+        into->insn_count = from->insn_count;
     for (uint32_t i = 0; i < from->insn_count; i++)
         into->insns[i] += from->insns[i];
     return true;

@@ -214,6 +214,9 @@ static struct hprof_result read_dump(struct loader *loader, struct dump *dump)
         return index->result;
     if (!dump->version)
         return DAMAGED("it has no format version");
+    struct profile_timing *timing = &dump->profile.timing;
+    timing->event = timing->event && *timing->event ? timing->event : NULL;
+    timing->mechanism = timing->mechanism && *timing->mechanism ? timing->mechanism : NULL;
     const char *fault = profile_check(&dump->profile);
     return fault ? (struct hprof_result){HPROF_DAMAGED, fault} : index->result;
 }

@@ -37,6 +37,9 @@ _Static_assert(sizeof(enum profile_isa) == 4, "isa is stored as an int");
     }
 #define JUMPS(label, member, java)                                                                 \
     COLUMN(label, counts.jumps, counts.jump_count, struct jump_count, member, java)
+#define TIMING(label, row, member, java)                                                           \
+    COLUMN(label, profile.timing.row##s, profile.timing.row##_count, struct profile_##row, member, \
+           java)
 #define COUNTS                                                                                     \
     {"bytecodes", FIELD_SUM, BASIC_LONG, .derived = true, .at = AT(counts)},                       \
         NUMBER("calls", counts.calls, LONG),                                                       \
@@ -60,6 +63,32 @@ static const struct field profile_fields[] = {
     TABLE("methods", profile.methods, profile.method_count, METHOD),
     TABLE("threads", profile.threads, profile.thread_count, THREAD),
     TABLE("skipped", profile.skips, profile.skip_count, SKIP),
+    NUMBER("cpu", profile.timing.cpu, INT),
+    TEXT("event", profile.timing.event),
+    TEXT("mechanism", profile.timing.mechanism),
+    NUMBER("interval", profile.timing.interval, LONG),
+    NUMBER("probeNanos", profile.timing.probe_ns, LONG),
+    NUMBER("omissions", profile.timing.omissions, INT),
+    TIMING("frameParents", frame, parent, INT),
+    TIMING("frameMethods", frame, method_index, INT),
+    TIMING("frameBcis", frame, bci, INT),
+    TIMING("sampleNanos", sample, time_ns, LONG),
+    TIMING("sampleWeights", sample, weight, LONG),
+    TIMING("sampleCounts", sample, count, INT),
+    TIMING("sampleThreads", sample, thread_index, INT),
+    TIMING("sampleFrames", sample, frame_index, INT),
+    TIMING("pathParents", path, parent, INT),
+    TIMING("pathThreads", path, thread_index, INT),
+    TIMING("pathMethods", path, method_index, INT),
+    TIMING("pathCalls", path, calls, LONG),
+    TIMING("pathBytecodes", path, self_bytecodes, LONG),
+    TIMING("pathNanos", path, self_ns, LONG),
+    TABLE("traces", profile.timing.traces, profile.timing.trace_count, TRACE),
+    TIMING("callStarts", call, start_ns, LONG),
+    TIMING("callNanos", call, duration_ns, LONG),
+    TIMING("callThreads", call, thread_index, INT),
+    TIMING("callMethods", call, method_index, INT),
+    TIMING("callThrown", call, thrown, INT),
     {"bytecodes", FIELD_NUMBER, BASIC_LONG, .derived = true, .at = AT(bytecodes)},
     {"opcodes", FIELD_TABLE, .type = TYPE_OPCODE, .derived = true, ARRAY(opcodes, opcode_count)},
 };
@@ -83,6 +112,9 @@ static const struct field method_fields[] = {
     NUMBER("access", access, INT),
     NUMBER("flags", flags, INT),
     NUMBER("bound", bound, LONG),
+    NUMBER("nativeNanos", native_ns, LONG),
+    NUMBER("maxStack", max_stack, INT),
+    NUMBER("maxLocals", max_locals, INT),
     VECTOR("code", code, code_size, BYTE),
     COLUMN("lineStarts", lines, line_count, struct profile_line, bci, INT),
     COLUMN("lineNumbers", lines, line_count, struct profile_line, line, INT),
@@ -93,6 +125,7 @@ static const struct field method_fields[] = {
 #define ROW struct profile_thread
 static const struct field thread_fields[] = {
     TEXT("name", name),
+    NUMBER("kind", kind, INT),
     NUMBER("members", members, LONG),
     NUMBER("bytecodes", bytecodes, LONG),
     TABLE("shares", shares, share_count, SHARE),
@@ -105,6 +138,18 @@ static const struct field share_fields[] = {INDEX("method", method_index, METHOD
 
 #define ROW struct profile_skip
 static const struct field skip_fields[] = {TEXT("name", name), TEXT("reason", reason)};
+#undef ROW
+
+#define ROW struct profile_trace
+static const struct field trace_fields[] = {
+    INDEX("method", method_index, METHOD),
+    NUMBER("calls", calls, LONG),
+    NUMBER("totalNanos", total_ns, LONG),
+    NUMBER("minNanos", min_ns, LONG),
+    NUMBER("maxNanos", max_ns, LONG),
+    COLUMN("bucketNanos", buckets, bucket_count, struct profile_bucket, from_ns, LONG),
+    COLUMN("bucketCalls", buckets, bucket_count, struct profile_bucket, calls, LONG),
+};
 #undef ROW
 
 #define ROW struct opcode_row
@@ -126,6 +171,7 @@ const struct type hprof_types[TYPE_COUNT] = {
     [TYPE_THREAD] = {"bprof/Thread", FIELDS(thread_fields)},
     [TYPE_SHARE] = {"bprof/Share", FIELDS(share_fields)},
     [TYPE_SKIP] = {"bprof/Skip", FIELDS(skip_fields)},
+    [TYPE_TRACE] = {"bprof/Trace", FIELDS(trace_fields)},
     [TYPE_OPCODE] = {"bprof/Opcode", FIELDS(opcode_fields)},
     [TYPE_CHECKSUM] = {"bprof/Checksum", FIELDS(checksum_fields)},
     [TYPE_STRING] = {"java/lang/String", FIELDS(string_fields)},

@@ -18,14 +18,16 @@ enum {
     FILE_HEADER_SIZE = sizeof HPROF_MAGIC + 4 + 8,
     RECORD_HEADER_SIZE = 9,
     CHECKSUM_SIZE = 8,
-    MOST_FIELDS = 24,
+    MOST_FIELDS = 48,
 };
 
 enum record_tag {
     TAG_STRING = 0x01,
     TAG_LOAD_CLASS = 0x02,
+    TAG_FRAME = 0x04,
     TAG_TRACE = 0x05,
     TAG_START_THREAD = 0x0A,
+    TAG_CPU_SAMPLES = 0x0D,
     TAG_SEGMENT = 0x1C,
     TAG_END = 0x2C,
 };
@@ -62,6 +64,7 @@ enum type_id {
     TYPE_THREAD,
     TYPE_SHARE,
     TYPE_SKIP,
+    TYPE_TRACE,
     TYPE_OPCODE,
     TYPE_CHECKSUM,
     TYPE_STRING,

@@ -1,11 +1,18 @@
 /* Writes a profile as a small heap in binary HPROF. */
+#include <errno.h>
+
 #include "bytes.h"
+#include "call_tree.h"
+#include "classfile.h"
 #include "schema.h"
 #include "sink.h"
 #include "utf8.h"
 
 enum {
-    TRACE_SERIAL = 1, /* the one, empty, stack trace that everything refers to */
+    TRACE_SERIAL = 1, /* the empty stack trace that every object refers to */
+    TRACE_DEPTH = 16, /* of HPROF's own traces, which unlike ours share no frames */
+    NATIVE_LINE = -3,
+    UNKNOWN_LINE = -1,
     OBJECT_HEADER_SIZE = 1 + ID_SIZE + 4,
     CLASS_UNUSED_IDS = 5, /* loader, signers, protection domain, two reserved */
 };
@@ -18,6 +25,9 @@ struct heap {
     uint32_t names[TYPE_COUNT];   /* id of a type's name; those of its fields follow */
     uint32_t classes[TYPE_COUNT]; /* id of its class */
     uint32_t rows[TYPE_COUNT];    /* id of the first row in the profile's table of that type */
+    /* What HPROF's own records of the samples need. */
+    struct arena scratch;
+    uint32_t *class_names, *method_names; /* the first of two ids each, or 0 if not sampled */
 };
 
 static uint32_t reserve_ids(struct heap *heap, uint32_t count)
@@ -149,7 +159,7 @@ static size_t set_utf16(uint8_t *at, const char *text)
 
 static uint32_t put_string(struct heap *heap, const char *text)
 {
-    if (!*text)
+    if (!text || !*text)
         return 0;
     uint32_t id = reserve_ids(heap, 2);
     set_utf16(begin_primitives(heap, id + 1, BASIC_CHAR, set_utf16(NULL, text)), text);
@@ -269,6 +279,99 @@ static void put_class(struct heap *heap, enum type_id type)
     put_root(heap, HEAP_CLASS_ROOT, heap->classes[type]);
 }
 
+static void put_sampled_names(struct heap *heap, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->timing.frame_count; i++) {
+        uint32_t index = profile->timing.frames[i].method_index;
+        if (heap->method_names[index])
+            continue;
+        const struct profile_method *method = &profile->methods[index];
+        heap->method_names[index] = put_name(heap, method->name);
+        put_name(heap, method->descriptor);
+        if (heap->class_names[method->class_index])
+            continue;
+        const struct profile_class *owner = &profile->classes[method->class_index];
+        heap->class_names[method->class_index] = put_name(heap, owner->name);
+        put_name(heap, owner->source);
+    }
+}
+
+static uint32_t class_serial(uint32_t class_index)
+{
+    return TYPE_COUNT + 1 + class_index;
+}
+
+/* Writes the sampled classes and frames, and returns the id of the first frame. */
+static uint32_t put_frames(struct heap *heap, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->class_count; i++) {
+        if (!heap->class_names[i])
+            continue;
+        uint32_t words[] = {class_serial(i), reserve_ids(heap, 1), TRACE_SERIAL,
+                            heap->class_names[i]};
+        put_words(heap, TAG_LOAD_CLASS, words, 4);
+    }
+    uint32_t first = reserve_ids(heap, profile->timing.frame_count);
+    for (uint32_t i = 0; i < profile->timing.frame_count; i++) {
+        const struct profile_frame *frame = &profile->timing.frames[i];
+        const struct profile_method *method = &profile->methods[frame->method_index];
+        uint32_t name = heap->method_names[frame->method_index], owner = method->class_index;
+        uint32_t line = profile_line_at(method, frame->bci);
+        if (!line)
+            line = (uint32_t)(method->access & ACC_NATIVE ? NATIVE_LINE : UNKNOWN_LINE);
+        uint32_t words[] = {first + i,           name, name + 1, heap->class_names[owner] + 1,
+                            class_serial(owner), line};
+        put_words(heap, TAG_FRAME, words, 6);
+    }
+    return first;
+}
+
+static void put_trace(struct heap *heap, const struct profile_timing *timing, uint32_t first_frame,
+                      const struct profile_sample *sample, uint32_t serial)
+{
+    uint32_t words[3 + TRACE_DEPTH] = {serial, sample->thread_index + 1}, depth = 0;
+    for (uint32_t frame = sample->frame_index; frame != PROFILE_NONE && depth < TRACE_DEPTH;
+         frame = timing->frames[frame].parent)
+        words[3 + depth++] = first_frame + frame;
+    words[2] = depth;
+    put_words(heap, TAG_TRACE, words, 3 + depth);
+}
+
+static uint32_t saturate(uint64_t count)
+{
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
+}
+
+/* A trace for each stack of each thread, and then how often each was sampled. */
+static void put_samples(struct heap *heap, const struct profile_timing *timing,
+                        uint32_t first_frame)
+{
+    struct triple_map known = {.arena = &heap->scratch};
+    uint64_t *ticks = ARENA_NEW(&heap->scratch, uint64_t, timing->sample_count), total = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; ticks && i < timing->sample_count; i++) {
+        const struct profile_sample *sample = &timing->samples[i];
+        uint32_t trace =
+            triple_map_put(&known, sample->thread_index, sample->frame_index, 0, count);
+        if (trace == PROFILE_NONE)
+            return;
+        if (trace == count)
+            put_trace(heap, timing, first_frame, sample, TRACE_SERIAL + ++count);
+        ticks[trace] += sample->count;
+        total += sample->count;
+    }
+    if (!count)
+        return;
+    begin_record(heap, TAG_CPU_SAMPLES);
+    put(heap, saturate(total), 4);
+    put(heap, count, 4);
+    for (uint32_t i = 0; i < count; i++) {
+        put(heap, saturate(ticks[i]), 4);
+        put(heap, TRACE_SERIAL + 1 + i, 4);
+    }
+    end_record(heap, 0);
+}
+
 /* Everything before the heap. Records of one kind stay together, as VisualVM expects. */
 static void put_declarations(struct heap *heap, const struct profile *profile)
 {
@@ -280,6 +383,7 @@ static void put_declarations(struct heap *heap, const struct profile *profile)
     uint32_t no_group = put_name(heap, "");
     for (uint32_t i = 0; i < profile->thread_count; i++)
         put_name(heap, profile->threads[i].name);
+    put_sampled_names(heap, profile);
 
     heap->rows[TYPE_CLASS] = reserve_ids(heap, profile->class_count);
     heap->rows[TYPE_METHOD] = reserve_ids(heap, profile->method_count);
@@ -289,7 +393,9 @@ static void put_declarations(struct heap *heap, const struct profile *profile)
         uint32_t words[] = {type + 1, heap->classes[type], TRACE_SERIAL, heap->names[type]};
         put_words(heap, TAG_LOAD_CLASS, words, 4);
     }
+    uint32_t first_frame = put_frames(heap, profile);
     put_words(heap, TAG_TRACE, (uint32_t[]){TRACE_SERIAL, 0, 0}, 3);
+    put_samples(heap, &profile->timing, first_frame);
     for (uint32_t i = 0; i < profile->thread_count; i++) {
         uint32_t object = heap->rows[TYPE_THREAD] + i, name = no_group + 1 + i;
         uint32_t words[] = {i + 1, object, TRACE_SERIAL, name, no_group, no_group};
@@ -320,7 +426,13 @@ void hprof_write_binary(struct sink *sink, const struct profile *profile)
     put(&heap, ID_SIZE, 4);
     put(&heap, profile->started_ms, 8);
     heap.checksum = hprof_checksum(0, sink->bytes, sink->size);
-    put_declarations(&heap, profile);
+    heap.class_names = ARENA_NEW(&heap.scratch, uint32_t, profile->class_count);
+    heap.method_names = ARENA_NEW(&heap.scratch, uint32_t, profile->method_count);
+    if (heap.class_names && heap.method_names)
+        put_declarations(&heap, profile);
+    if (heap.scratch.failed && !sink->error)
+        sink->error = ENOMEM;
+    arena_release(&heap.scratch);
 
     begin_record(&heap, TAG_SEGMENT);
     for (uint32_t type = 0; type < TYPE_COUNT; type++)

@@ -44,6 +44,8 @@ enum profile_method_flag {
 };
 
 #define PROFILE_VM_CLASS "(vm)"
+#define PROFILE_LOST "[lost]"
+#define PROFILE_FOLDED "[folded]"
 #define PROFILE_NONE UINT32_MAX
 
 /* A method that ran. */
@@ -129,6 +131,13 @@ struct profile_call {
 
 enum profile_cpu { PROFILE_CPU_OFF, PROFILE_CPU_SAMPLES, PROFILE_CPU_TIMES };
 
+/* What a merged profile lacks because its parts were not measured alike. */
+enum profile_omission {
+    PROFILE_SOME_UNTIMED = 1,  /* the samples cover only some of the VMs */
+    PROFILE_PATHS_DROPPED = 2, /* only some had paths, so there are none */
+    PROFILE_EVENTS_DIFFER = 4, /* so there is no event, no sample and no time in any path */
+};
+
 /* How time was measured. With PROFILE_CPU_TIMES there are both samples and paths. */
 struct profile_timing {
     uint32_t cpu;          /* enum profile_cpu */
@@ -142,6 +151,7 @@ struct profile_timing {
     struct profile_trace *traces;
     struct profile_call *calls;
     uint32_t frame_count, sample_count, path_count, trace_count, call_count;
+    uint32_t omissions; /* enum profile_omission */
 };
 
 struct profile {
@@ -168,11 +178,20 @@ struct profile {
 struct profile_walk {
     const struct profile_method *method;
     struct insn insn;
-    uint32_t index; /* into counts.insns */
+    uint32_t index; /* into counts.insns, unless the method is uncounted */
     uint32_t line;  /* 0 if unknown */
     uint32_t next_line;
 };
 bool profile_walk_next(struct profile_walk *walk);
+
+/* The source line of a bci, or 0. */
+uint32_t profile_line_at(const struct profile_method *method, uint32_t bci);
+
+/* The index of the method that is a label such as PROFILE_LOST, or PROFILE_NONE. */
+uint32_t profile_find_label(const struct profile *profile, const char *label);
+
+/* Whether weights are nanoseconds, and not events. */
+bool profile_weighs_time(const struct profile_timing *timing);
 
 /* The sum of all instruction counts. */
 uint64_t profile_bytecodes(const struct counts *counts);
@@ -197,7 +216,8 @@ const char *profile_check(const struct profile *profile);
 const char *profile_printable(struct arena *arena, const char *text);
 
 /* Adds up profiles one at a time. Two classes of one name are the same version unless their source
- * file, a method that ran in both or a constant that both use differs. Threads merge by name. */
+ * file, a method that ran in both or a constant that both use differs. Threads merge by name.
+ * Timing that cannot be added up is left out, and `omissions` says so. */
 struct profile_merger;
 /* `into` starts as {0}, and its owner releases its arena. NULL when memory is short. */
 struct profile_merger *profile_merge_begin(struct profile *into);

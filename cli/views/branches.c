@@ -3,10 +3,11 @@
 #include "view.h"
 
 static const struct column columns[] = {
-    {"method", CELL_METHOD, AT_END}, {"bci", CELL_POSITION, IN_ORDER},
-    {"opcode", CELL_TEXT, IN_ORDER}, {"target", CELL_POSITION, IN_ORDER},
-    {"count", CELL_COUNT, IN_ORDER}, {"taken", CELL_COUNT, IN_ORDER},
-    {"ratio", CELL_SHARE, IN_ORDER}, {"line", CELL_POSITION, IN_ORDER},
+    {"method", CELL_METHOD, AT_END},    {"bci", CELL_POSITION, IN_ORDER},
+    {"opcode", CELL_TEXT, IN_ORDER},    {"target", CELL_POSITION, IN_ORDER},
+    {"count", CELL_COUNT, IN_ORDER},    {"taken", CELL_COUNT, IN_ORDER},
+    {"ratio", CELL_SHARE, IN_ORDER},    {"line", CELL_POSITION, LATER},
+    {"self_ns", CELL_WEIGHT, IN_ORDER},
 };
 
 static int by_ends(const void *left, const void *right)
@@ -33,7 +34,7 @@ static int by_value(const void *left, const void *right)
 
 /* A row for a conditional jump, and one for each distinct target of a switch. */
 static void add_branch(struct table *table, const struct method *method,
-                       const struct profile_walk *walk)
+                       const struct profile_walk *walk, struct times *times)
 {
     static uint32_t targets[UINT16_MAX / 4 + 1];
     const struct insn *insn = &walk->insn;
@@ -43,13 +44,14 @@ static void add_branch(struct table *table, const struct method *method,
     targets[cases] = insn->target;
     qsort(targets, cases + 1, sizeof *targets, by_value);
 
+    uint64_t weight = instruction_time(times, method->index, insn->bci).self;
     uint64_t count = method->counts.insns[walk->index];
     for (uint32_t i = 0; i <= cases; i++) {
         uint64_t taken = jumps_between(&method->counts, insn->bci, targets[i]);
         if (!i || targets[i] != targets[i - 1])
             TABLE_ADD(table, METHOD(method), NUMBER(insn->bci), TEXT(opcode_name(walk)),
                       NUMBER(targets[i]), NUMBER(count), NUMBER(taken), SHARE(taken, count),
-                      LINE(walk->line));
+                      LINE(walk->line), MAYBE(times->measured, weight));
     }
 }
 
@@ -58,10 +60,11 @@ static void fill(struct table *table, const struct selection *selection)
     for (size_t i = 0; i < selection->method_count; i++) {
         const struct method *method = &selection->methods[i];
         for (struct profile_walk walk = {.method = method->data}; profile_walk_next(&walk);)
-            if (opcodes[walk.insn.opcode].flags & OPCODE_BRANCHES)
-                add_branch(table, method, &walk);
+            if (has_counts(method) && opcodes[walk.insn.opcode].flags & OPCODE_BRANCHES)
+                add_branch(table, method, &walk, selection->times);
     }
 }
 
-const struct view branches_view = {"branches", "which way each jump and switch went",
-                                   COLUMNS(columns), "count", .fill = fill};
+const struct view branches_view = {
+    "branches",  "which way each jump and switch went", COLUMNS(columns), {"count", NULL}, fill,
+    VIEW_COUNTS, .notes = NOTE_COUNTS | NOTE_SITES};

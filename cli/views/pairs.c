@@ -44,7 +44,8 @@ static void fill(struct table *table, const struct selection *selection)
 {
     struct tally *tally = NEW(struct tally, 1);
     for (size_t i = 0; i < selection->method_count; i++)
-        add_method(tally, &selection->methods[i]);
+        if (has_counts(&selection->methods[i]))
+            add_method(tally, &selection->methods[i]);
     for (size_t first = 0; first < OPCODE_COUNT; first++) {
         for (size_t second = 0; second < OPCODE_COUNT; second++) {
             uint64_t count = tally->pairs[first][second];
@@ -55,5 +56,10 @@ static void fill(struct table *table, const struct selection *selection)
     }
 }
 
-const struct view pairs_view = {"pairs", "opcodes that followed each other in one frame",
-                                COLUMNS(columns), "count", .fill = fill};
+const struct view pairs_view = {"pairs",
+                                "opcodes that followed each other in one frame",
+                                COLUMNS(columns),
+                                {"count", NULL},
+                                fill,
+                                VIEW_COUNTS,
+                                .notes = NOTE_COUNTS};

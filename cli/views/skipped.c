@@ -26,5 +26,10 @@ static void fill(struct table *table, const struct selection *selection)
             TABLE_ADD(table, TEXT(profile->skips[i].name), TEXT(profile->skips[i].reason));
 }
 
-const struct view skipped_view = {"skipped", "what was not counted, and why", COLUMNS(columns),
-                                  "name", .fill = fill};
+const struct view skipped_view = {"skipped",
+                                  "what was not counted, and why",
+                                  COLUMNS(columns),
+                                  {"name", NULL},
+                                  fill,
+                                  VIEW_OWN_THREADS,
+                                  .notes = NOTE_COUNTS};

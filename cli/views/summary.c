@@ -41,9 +41,9 @@ static void add_section(const struct summary *summary, const char *section, cons
     table_order(&rows, view->order, part->query->has_top ? part->query->top : top);
     for (size_t i = 0; i < rows.row_count; i++) {
         const union cell *row = table_row(&rows, i);
-        uint64_t bytecodes = row[table_column(&rows, view->order)].number;
-        uint64_t line = view == &lines_view ? row[table_column(&rows, "line")].number : NO_POSITION;
-        if (line != NO_POSITION)
+        uint64_t bytecodes = row[table_column(&rows, view->order.first)].number;
+        uint64_t line = view == &lines_view ? row[table_column(&rows, "line")].number : NO_VALUE;
+        if (line != NO_VALUE)
             add_row(summary, section,
                     FORMAT("%s:%s", row->method->owner->source, plain_number(DIGITS, line)),
                     row->method, bytecodes);
@@ -57,10 +57,9 @@ static void add_section(const struct summary *summary, const char *section, cons
 
 static struct selection part_of(const struct selection *all, bool jdk)
 {
-    struct selection part = {all->profile, all->query,
-                             .methods = NEW(struct method, all->method_count)};
+    struct selection part = selection_part(all);
     for (size_t i = 0; i < all->method_count; i++)
-        if (is_jdk_class(all->methods[i].owner->name) == jdk)
+        if (all->methods[i].has_bytecodes && is_jdk_class(all->methods[i].owner->name) == jdk)
             selection_add(&part, &all->methods[i]);
     return part;
 }
@@ -201,7 +200,7 @@ static void print(FILE *out, const struct report *report)
 {
     print_heading(out, report);
     (void)fprintf(out, "\n%s\n", describe_total(report->selection));
-    if (!report->selection->method_count)
+    if (!report->selection->has_bytecodes)
         return;
     print_ranking(out, report, "program", "in the program and its libraries, most of all:");
     print_ranking(out, report, "jdk", "in the JDK, most of all:");
@@ -217,7 +216,9 @@ static void print(FILE *out, const struct report *report)
 const struct view summary_view = {"summary",
                                   "where the work is, on one screen (the default)",
                                   COLUMNS(columns),
-                                  "bytecodes",
+                                  {"bytecodes", NULL},
                                   fill,
                                   VIEW_SECTIONS,
-                                  print};
+                                  NOTE_COUNTS | NOTE_TREE,
+                                  print,
+                                  NULL};

@@ -137,7 +137,8 @@ START_TEST(text_format)
 {
     ck_assert_int_eq(setenv("TZ", "UTC", 1), 0);
     tzset();
-    ck_assert_int_eq(hprof_save(&fixture, "text", &(struct hprof_style){true, 0.2, true}), 0);
+    ck_assert_int_eq(hprof_save(&fixture, "text", &(struct hprof_style){true, 0.2, true, false}),
+                     0);
     ck_assert_str_eq(text_of("text"),
                      "JAVA PROFILE 1.0.1, created Sun Sep  9 01:46:40 2001\n\n"
                      "Written by bprof. Counts are bytecodes executed.\n"
@@ -158,7 +159,7 @@ START_TEST(text_format)
                      "   1 100.00% 100.00%  40000000012            2 demo.Calc.sum(I)I\n"
                      "METHODS END\n");
 
-    ck_assert_int_eq(hprof_save(&fixture, "text", &(struct hprof_style){true, 0, true}), 0);
+    ck_assert_int_eq(hprof_save(&fixture, "text", &(struct hprof_style){true, 0, true, false}), 0);
     ck_assert_ptr_nonnull(strstr(text_of("text"), " 10 wide\n"));
     ck_assert_ptr_nonnull(strstr(text_of("text"), " 46000 java.lang.Math.max(II)I [intrinsic]\n"));
     ck_assert_ptr_nonnull(strstr(text_of("text"), "String;)I [inexact by 1]\n"));

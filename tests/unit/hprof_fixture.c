@@ -1,5 +1,7 @@
 #include "hprof_fixture.h"
 
+#include <string.h>
+
 #define LOOPS FIXTURE_LOOPS
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define COPY(array) arena_copy(arena, array, sizeof(array))
@@ -34,8 +36,8 @@ static const struct profile_constant constants[] = {
 static const struct profile_class classes[] = {
     {"demo.Calc", "Calc.java", NULL, LENGTH(constants)}, {"java.lang.Math", "Math.java", NULL, 0}};
 static const struct profile_thread threads[] = {
-    {"main", 1, 8 * LOOPS + 12 + 92000, NULL, 2},
-    {"pool\t\x1b[31m \xC3\xA9 \xF0\x9F\x98\x80\n", 3, 78, NULL, 1}};
+    {"main", 1, 8 * LOOPS + 12 + 92000, .share_count = 2},
+    {"pool\t\x1b[31m \xC3\xA9 \xF0\x9F\x98\x80\n", 3, 78, .share_count = 1}};
 static const struct profile_skip skips[] = {
     {"demo.Calc$$Lambda$1", "hidden class"}, {"demo.Huge.table()V", "method too large"}};
 /* clang-format on */
@@ -85,5 +87,92 @@ struct profile fixture_profile(void)
                                      share_of(&profile, FIXTURE_PICK)};
     profile.threads[0].shares = COPY(shares);
     profile.threads[1].shares = profile.threads[0].shares + 2;
+    return profile;
+}
+
+#define MS UINT64_C(1000000)
+#define NONE PROFILE_NONE
+#define SYMBOL (PROFILE_UNCOUNTED | PROFILE_SYMBOL)
+
+/* clang-format off */
+static const struct profile_class timed_classes[] = {
+    {.name = "libc.so.6", .source = ""}, {.name = PROFILE_VM_CLASS, .source = ""}};
+static const struct profile_thread timed_threads[] = {
+    {"C2 CompilerThread0", 1, .kind = PROFILE_JIT}, {"GC Thread#0", 1, .kind = PROFILE_GC}};
+static const struct profile_line main_lines[] = {{0, 2}, {4, 3}};
+
+/* main calls sum, which calls itself, max and read. */
+static const struct profile_frame frames[] = {
+    /* 0 */ {NONE, FIXTURE_MAIN, 5}, {0, FIXTURE_SUM, 8}, {1, FIXTURE_SUM, 8}, {2, FIXTURE_MAX, 0},
+    /* 4 */ {1, FIXTURE_SUM, 12}, {1, FIXTURE_READ, NONE}, {5, FIXTURE_MEMCPY, NONE},
+    /* 7 */ {NONE, FIXTURE_LOST, NONE}, {NONE, FIXTURE_PICK, 36}, {NONE, FIXTURE_MEMCPY, NONE}};
+static const struct profile_sample samples[] = {
+    {100 * MS, 200 * MS, 20, 0, 3}, {500 * MS, 300 * MS, 30, 0, 4}, {1000 * MS, 100 * MS, 10, 0, 4},
+    {1500 * MS, 150 * MS, 15, 0, 6}, {1600 * MS, 20 * MS, 2, 0, 7}, {1700 * MS, 30 * MS, 3, 1, 8},
+    {1800 * MS, 120 * MS, 12, 2, 9}, {1900 * MS, 80 * MS, 8, 3, 9}};
+static const struct profile_path paths[] = {
+    {NONE, 0, FIXTURE_SUM, 1, 12, 160 * MS}, {0, 0, FIXTURE_SUM, 1, 8 * LOOPS, 410 * MS},
+    {1, 0, FIXTURE_MAX, 45000, 90000, 190 * MS}, {0, 0, FIXTURE_MAX, 1000, 2000, 10 * MS},
+    {NONE, 1, FIXTURE_PICK, 10, 78, 30 * MS}};
+static const struct profile_bucket buckets[] = {{1000, 5}, {2000, 4}, {8960, 1}};
+static const struct profile_call calls[] = {
+    {200 * MS, 1005, 1, FIXTURE_PICK, 0}, {1200 * MS, 9000, 1, FIXTURE_PICK, 1},
+    {1300 * MS, 2001, 1, FIXTURE_PICK, 0}};
+/* clang-format on */
+
+static void *append(struct arena *arena, const void *items, uint32_t *count, const void *more,
+                    uint32_t more_count, size_t size)
+{
+    char *all = arena_alloc(arena, *count + more_count, size);
+    memcpy(all, items, *count * size);
+    memcpy(all + *count * size, more, more_count * size);
+    *count += more_count;
+    return all;
+}
+#define APPEND(array, count, more)                                                                 \
+    ((array) = append(arena, array, &(count), more, LENGTH(more), sizeof *(more)))
+
+static void add_exact_timing(struct profile *profile)
+{
+    struct arena *arena = &profile->arena;
+    struct profile_trace trace[] = {
+        {FIXTURE_PICK, LENGTH(buckets), 10, 22040, 1005, 9000, COPY(buckets)}};
+    profile->timing.traces = COPY(trace);
+    profile->timing.trace_count = LENGTH(trace);
+    profile->timing.calls = COPY(calls);
+    profile->timing.call_count = LENGTH(calls);
+    profile->timing.paths = COPY(paths);
+    profile->timing.path_count = LENGTH(paths);
+    profile->timing.probe_ns = 50 * MS;
+    profile->methods[FIXTURE_READ].flags |= PROFILE_WRAPPED;
+    profile->methods[FIXTURE_READ].counts.calls = 4;
+    profile->methods[FIXTURE_READ].native_ns = 600 * MS;
+}
+
+struct profile fixture_timed(enum profile_cpu cpu)
+{
+    struct profile profile = fixture_profile();
+    struct arena *arena = &profile.arena;
+    struct profile_method methods[] = {
+        {0, "read", "()I", 0x108, .flags = PROFILE_UNCOUNTED},
+        {2, "memcpy", "", .flags = SYMBOL},
+        {3, PROFILE_LOST, "", .flags = SYMBOL},
+        {0, "main", "([Ljava/lang/String;)V", 9, PROFILE_UNCOUNTED, LINES(main)},
+    };
+    APPEND(profile.methods, profile.method_count, methods);
+    APPEND(profile.classes, profile.class_count, timed_classes);
+    APPEND(profile.threads, profile.thread_count, timed_threads);
+    profile.methods[FIXTURE_SUM].max_stack = 2;
+    profile.methods[FIXTURE_SUM].max_locals = 3;
+    profile.timing = (struct profile_timing){cpu,
+                                             "cpu",
+                                             "a test",
+                                             10 * MS,
+                                             .frames = COPY(frames),
+                                             .frame_count = LENGTH(frames),
+                                             .samples = COPY(samples),
+                                             .sample_count = LENGTH(samples)};
+    if (cpu == PROFILE_CPU_TIMES)
+        add_exact_timing(&profile);
     return profile;
 }

@@ -8,4 +8,8 @@ enum { FIXTURE_SUM, FIXTURE_PICK, FIXTURE_MAX };
 
 /* Each call makes a copy of its own, which the caller may change, and releases. */
 struct profile fixture_profile(void);
+
+/* The same with samples, and with cpu=times also paths, a trace and a wrapped native. */
+enum { FIXTURE_READ = 3, FIXTURE_MEMCPY, FIXTURE_LOST, FIXTURE_MAIN };
+struct profile fixture_timed(enum profile_cpu cpu);
 #endif

@@ -1,0 +1,21 @@
+/* The part of merging that concerns samples, paths and traces. */
+#ifndef BPROF_MERGE_TIMING_H
+#define BPROF_MERGE_TIMING_H
+#include "call_tree.h"
+
+struct timing_merger {
+    struct profile *into;
+    struct arena *scratch; /* lasts for one profile */
+    struct triple_map frames, paths, traces;
+    uint64_t total; /* see timing_fits */
+    bool started;   /* whether a profile has been added */
+};
+
+/* Adds every figure in `timing` to `*total`. If that fits, no sum that a reader makes overflows. */
+bool timing_fits(const struct profile_timing *timing, uint64_t *total);
+
+/* Comes before the start time of `into` changes. `methods` and `threads` say where those of `from`
+ * went. When memory is short, an arena says so. */
+void timing_merge(struct timing_merger *merger, const struct profile *from, const uint32_t *methods,
+                  const uint32_t *threads);
+#endif
