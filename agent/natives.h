@@ -4,14 +4,13 @@
 #include "agent.h"
 #include "catalog.h"
 
-/* While the agent loads: asks for the capability and the event, if the options want them. */
-void natives_load(void);
-void JNICALL natives_on_bind(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID method,
-                             void *address, void **new_address);
-/* Once counting has begun. */
-void natives_start(JNIEnv *env);
+/* While the agent loads: listens for bindings, if the options want them. */
+void natives_load(JavaVM *vm);
+/* Calls count from here on. */
+void natives_start(void);
 
 /* The profile's index for a number that was given to paths_enter_native. */
 uint32_t natives_method(struct catalog *catalog, uint32_t native);
+/* Adds the methods that were called, and appends to the skips those that are not wrapped. */
 void natives_add_to(struct catalog *catalog);
 #endif
