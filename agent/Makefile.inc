@@ -7,7 +7,11 @@ libbprof_la_SOURCES = \
 	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
 	agent/virtual.c agent/virtual.h agent/vm.c \
 	agent/catalog.c agent/catalog.h agent/sampler/events.c agent/sampler/events.h \
-	agent/runtime/runtime.c agent/runtime/runtime.h
-libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
+	agent/assemble_paths.c agent/contexts.c agent/contexts.h agent/paths.c agent/paths.h \
+	agent/durations.c agent/durations.h agent/trace.c agent/trace.h agent/trace_log.c \
+	agent/trace_log.h agent/native_closure.c agent/native_closure.h agent/native_meter.c \
+	agent/native_meter.h agent/native_rules.c agent/native_rules.h agent/natives.c agent/natives.h \
+	agent/runtime/builder.c agent/runtime/builder.h agent/runtime/runtime.c agent/runtime/runtime.h
+libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
 libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread
-libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la -ldl
+libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl

@@ -15,6 +15,9 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 uint64_t monotonic_ns(void);
 extern uint64_t started_ns; /* the times in a profile count from here */
 
+/* A capability by its position, for those that older headers lack. */
+jvmtiCapabilities vm_capability(unsigned bit);
+
 /* Frees what JVMTI allocated. */
 void vm_free(void *memory);
 

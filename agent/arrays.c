@@ -2,6 +2,7 @@
  * This needs nothing of the VM but JNI. */
 #include <stdlib.h>
 
+#include "options.h"
 #include "runtime/runtime.h"
 #include "store.h"
 #include "table.h"
@@ -89,9 +90,10 @@ JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass r
 bool arrays_start(JNIEnv *env)
 {
     spare = new_array(env, CRW_MAX_VALUES);
-    if (!spare || !runtime_define_arrays(env))
+    if (!spare || (options.cpu == PROFILE_CPU_TIMES && !contexts_start(NULL)) ||
+        !runtime_define_arrays(env))
         return false;
-    classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0});
+    classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0}, NULL);
     arrays = (struct store){
         .style = CRW_ARRAYS,
         .open = open_arrays,

@@ -25,10 +25,12 @@ static struct version *versions;
 static struct skip *skips;
 static bool skips_lost;
 static struct table methods;
+static int64_t *slot_weights;
 static struct crw_slots next_slots, end_slots;
 
-void classes_start(struct crw_slots first, struct crw_slots end)
+void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights)
 {
+    slot_weights = weights;
     next_slots = first;
     end_slots = end;
 }
@@ -123,6 +125,13 @@ static bool has_room(struct crw_slots needed)
            needed.throws <= end_slots.throws - next_slots.throws;
 }
 
+static bool starts_thread(const struct crw_class *cls, const struct crw_method *method)
+{
+    return crw_text_is(method->name, "run") &&
+           (crw_text_is(cls->name, "java/lang/VirtualThread$VThreadContinuation$1") ||
+            (crw_text_is(cls->name, "java/lang/VirtualThread") && method->access & ACC_PRIVATE));
+}
+
 static bool add_method(const struct version *version, const struct crw_rewrite *rewrite,
                        uint16_t index)
 {
@@ -132,7 +141,12 @@ static bool add_method(const struct version *version, const struct crw_rewrite *
     if (!method || !weights)
         return false;
     crw_plan_weights(rewrite->plans[index], weights);
-    *method = (struct method){version, weights, *probed, index};
+    for (uint32_t i = 0; slot_weights && i < probed->counters; i++)
+        slot_weights[probed->first.counters + i] = weights[i];
+    for (uint32_t i = 0; slot_weights && i < probed->throws; i++)
+        slot_weights[probed->first.throws + i] = weights[probed->counters + i];
+    *method = (struct method){version, weights, *probed, index,
+                              starts_thread(rewrite->cls, &rewrite->cls->methods[index])};
     return table_set(&methods, &records, method_id(method), method);
 }
 

@@ -22,7 +22,8 @@ struct method {
     const struct version *version;
     const int32_t *weights; /* per value */
     struct crw_probed probed;
-    uint16_t index; /* in its class */
+    uint16_t index;     /* in its class */
+    bool starts_thread; /* it is among the first frames of a virtual thread */
 };
 
 static inline uint32_t method_id(const struct method *method)
@@ -35,8 +36,9 @@ static inline uint32_t method_values(const struct method *method)
     return method->probed.counters + method->probed.throws;
 }
 
-/* Sets the slots that classes may take: from `first`, up to `end`. */
-void classes_start(struct crw_slots first, struct crw_slots end);
+/* Sets the slots that classes may take: from `first`, up to `end`. Unless it is NULL, `weights`
+ * gets the weight of each. */
+void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights);
 
 /* Rewrites a class for the loader with this id, into `out`. Equal bytes give equal output.
  * Whatever is left alone is listed, and false means all of it. */

@@ -4,6 +4,7 @@
 #include "options.h"
 #include "store.h"
 #include "threads.h"
+#include "trace.h"
 
 /* A loader's JVMTI tag is its id if it reaches the runtime class, and else one of these. */
 enum { LOADER_UNKNOWN = 0, LOADER_BOOT = 0, LOADER_BLIND = -1, BATCH = 2048 };
@@ -99,7 +100,9 @@ static bool rewrite(struct arena *arena, JNIEnv *env, jobject loader, const char
         return false;
     }
     bool is_thread = crw_text_is(name, "java/lang/Thread");
-    struct crw_options crw_options = {store->style, is_thread ? store->thread_field : NULL};
+    struct crw_options crw_options = {store->style, is_thread ? store->thread_field : NULL,
+                                      options.cpu == PROFILE_CPU_TIMES,
+                                      options.trace.count ? trace_selects : NULL};
     return classes_rewrite(arena, &cls, &crw_options, loader_id, out);
 }
 

@@ -3,10 +3,12 @@
  * its top bits, which no real stack size has, hold the region's number. */
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "hotspot.h"
+#include "options.h"
 #include "runtime/runtime.h"
 #include "store.h"
 #include "table.h"
@@ -34,7 +36,7 @@ static uint16_t free_regions[1 << MOST_REGION_BITS]; /* a stack, cold at the bot
 
 static size_t region_size(void)
 {
-    return sizeof(uint64_t) << shape.slot_bits;
+    return (size_t)1 << shape.region_shift;
 }
 
 static uint32_t last_region(void)
@@ -103,6 +105,12 @@ static void bind_region(JNIEnv *env, jthread thread, struct counters *counters)
         (*env)->DeleteLocalRef(env, owner);
 }
 
+/* They follow the slots. */
+static struct cell *cells_of(struct counters *counters)
+{
+    return (struct cell *)(slots_of(counters) + ((size_t)1 << shape.slot_bits));
+}
+
 static bool touched_region(const struct counters *counters, const struct version *version)
 {
     return any_nonzero(slots_of(counters) + version->first.counters, version->taken.counters);
@@ -140,6 +148,11 @@ static void clear_region(JNIEnv *env, struct counters *counters, const struct me
  * on address space, the program keeps nearly all of it. */
 static bool try_reserve(void)
 {
+    size_t needed = sizeof(uint64_t) << shape.slot_bits;
+    if (options.cpu == PROFILE_CPU_TIMES)
+        needed += sizeof(struct cell) << CONTEXT_BITS;
+    for (shape.region_shift = 0; region_size() < needed;)
+        shape.region_shift++;
     size_t size = region_size() << shape.region_bits;
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 8 < size)
@@ -216,14 +229,21 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
     threads_adopt(env);
 }
 
+static bool start_tree(void)
+{
+    shape.weights = calloc((size_t)1 << shape.slot_bits, sizeof *shape.weights);
+    return shape.weights && contexts_start(&shape.cache);
+}
+
 bool off_heap_start(JNIEnv *env)
 {
     if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() || !find_fields(env) ||
-        !reserve() || !runtime_define_off_heap(env, &shape))
+        !reserve() || (options.cpu == PROFILE_CPU_TIMES && !start_tree()) ||
+        !runtime_define_off_heap(env, &shape))
         return false;
     uint32_t slots = 1U << shape.slot_bits, first_throw = slots / 4;
     classes_start((struct crw_slots){0, 0, first_throw},
-                  (struct crw_slots){TABLE_CAPACITY, first_throw, slots});
+                  (struct crw_slots){TABLE_CAPACITY, first_throw, slots}, shape.weights);
     off_heap = (struct store){
         .style = CRW_OFF_HEAP,
         .thread_field = holder ? "holder" : "stackSize",
@@ -233,6 +253,7 @@ bool off_heap_start(JNIEnv *env)
         .read = read_region,
         .clear = clear_region,
         .close = close_region,
+        .cells = cells_of,
         .muted = region_at(MUTED),
         .strays = region_at(STRAYS),
     };

@@ -1,8 +1,27 @@
-/* cpu=times: a calling-context tree per thread. */
+/* cpu=times: what each thread counts at the nodes of the calling-context tree. */
 #ifndef BPROF_PATHS_H
 #define BPROF_PATHS_H
 #include "agent.h"
 #include "catalog.h"
+#include "contexts.h"
+#include "tally.h"
+
+/* One thread's figures for one node. Off-heap, probes find them at node * sizeof(struct cell). */
+struct cell {
+    uint64_t calls;
+    uint64_t bytecodes; /* less what its calls stand for */
+    uint64_t ns;
+    uint64_t current; /* in the root's cell: the thread's innermost node */
+};
+
+/* A thread's cells. Starts out as {0}, apart from `flat`. */
+struct walker {
+    struct cell *flat;              /* all of them, in the thread's off-heap region; or NULL */
+    struct table *paged;            /* otherwise these, made as they are needed */
+    struct cell *_Atomic innermost; /* of the paged ones */
+    uint32_t current, before_mount;
+    struct arena arena;
+};
 
 /* Charges time to the current thread's innermost path. Safe in a signal handler. */
 void paths_tick(uint64_t ns);
@@ -13,6 +32,23 @@ enum { PATHS_MAX_NATIVES = 1 << 20 };
 uint32_t paths_enter_native(uint32_t native);
 void paths_leave_native(uint32_t entered);
 
-/* Adds the trees of the latest snapshot. `native_method` gives a JNI method's index. */
-void paths_add_to(struct catalog *catalog, uint32_t (*native_method)(struct catalog *, uint32_t));
+/* A virtual thread takes its place in the tree from carrier to carrier. */
+void JNICALL paths_on_mount(jvmtiEnv *unused, JNIEnv *env, jthread thread);
+void JNICALL paths_on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread thread);
+
+/* Adds a thread's cells to the tally. Unless frames migrate, it has only nodes below its own. */
+void paths_read(const struct walker *walker, bool migrates, struct tally *tally);
+
+/* Follows a live stack from its outermost frame, starting with *node at CONTEXT_ROOT, and adds what
+ * each open frame stands for. `native` is a JNI method's number. */
+void paths_follow(uint32_t *node, const struct method *method, int32_t weight, struct tally *tally);
+void paths_follow_native(uint32_t *node, uint32_t native);
+
+/* Forgets the cells that have been read into `tally`, and frees the walker's memory. */
+void paths_clear(struct walker *walker, const struct tally *tally);
+
+/* Adds the ledger's trees to the profile, whose first threads are the ledger's rows.
+ * `native_method` gives a JNI method's index. */
+void paths_add_to(struct catalog *catalog, const struct ledger *ledger,
+                  uint32_t (*native_method)(struct catalog *, uint32_t));
 #endif

@@ -197,7 +197,7 @@ static void read_group(struct snapshot *s, const struct subject *single, struct 
     bool still = true;
     for (subject = first; subject < end; subject++) {
         if (in_group(subject, single) && subject->record) {
-            threads_read(s->env, subject->record->counters, !single, &s->thread);
+            threads_read_all(s->env, subject->record, &s->thread);
             still &= subject->suspended || subject->record == s->self;
         }
     }

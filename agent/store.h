@@ -24,6 +24,8 @@ struct store {
     /* Forgets the values of a method, which must be done for all that have any before `close`. */
     void (*clear)(JNIEnv *env, struct counters *counters, const struct method *method);
     void (*close)(struct counters *counters);
+    /* With cpu=times, the cells of all nodes. NULL if the store keeps none. */
+    struct cell *(*cells)(struct counters *counters);
 
     struct counters *muted;  /* shared and never read: for our own work */
     struct counters *strays; /* shared by threads that have none of their own, or NULL */

@@ -1,10 +1,7 @@
 #include "tally.h"
 
-#include <ctype.h>
-
+#include "catalog.h"
 #include "options.h"
-
-enum { LONGEST_NAME = 256 };
 
 uint64_t *tally_scratch(struct tally *tally, const struct method *method)
 {
@@ -69,6 +66,24 @@ void tally_add_stop(struct tally *tally, const struct method *method, const stru
     tally->bytecodes += stop->frames * (uint64_t)weight;
 }
 
+void tally_add_path(struct tally *tally, uint32_t node, uint64_t calls, uint64_t bytecodes,
+                    uint64_t ns)
+{
+    if (!tally->by_node && !(tally->by_node = ARENA_NEW(&tally->arena, struct table, 1)))
+        return;
+    struct tally_path *path = table_get(tally->by_node, node);
+    if (!path) {
+        path = ARENA_NEW(&tally->arena, struct tally_path, 1);
+        if (!path || !table_set(tally->by_node, &tally->arena, node, path))
+            return;
+        *path = (struct tally_path){.next = tally->paths, .node = node};
+        tally->paths = path;
+    }
+    path->calls += calls;
+    path->bytecodes += bytecodes;
+    path->ns += ns;
+}
+
 void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound)
 {
     struct tally_entry *entry = tally_entry(tally, method);
@@ -117,39 +132,38 @@ static struct ledger_row *add_row(struct ledger *ledger, const char *name)
     struct arena *arena = &ledger->total.arena;
     struct ledger_row *rows = arena_grow(arena, ledger->rows, ledger->row_count, sizeof *rows);
     struct ledger_row row = {.name = arena_strdup(arena, name)};
-    if (options.thread)
+    bool detailed = options.thread || options.cpu == PROFILE_CPU_TIMES;
+    if (detailed)
         row.tally = ARENA_NEW(arena, struct tally, 1);
-    if (!rows || !row.name || (options.thread && !row.tally))
+    if (!rows || !row.name || (detailed && !row.tally))
         return NULL;
     ledger->rows = rows;
     rows[ledger->row_count] = row;
     return &rows[ledger->row_count++];
 }
 
-/* pool-1-thread-27 becomes pool-*-thread-*. False if the name is too long. */
-static bool blur_numbers(const char *name, char out[LONGEST_NAME])
-{
-    size_t size = 0;
-    for (; *name && size < LONGEST_NAME - 1; name++)
-        if (!isdigit((unsigned char)*name))
-            out[size++] = *name;
-        else if (!isdigit((unsigned char)name[1]))
-            out[size++] = '*';
-    out[size] = 0;
-    return !*name;
-}
-
 static struct ledger_row *choose_row(struct ledger *ledger, const char *name, uint32_t row_limit)
 {
-    char kind[LONGEST_NAME];
+    char kind[LONGEST_BLURRED];
     struct ledger_row *row = find_row(ledger, name);
     if (!row && ledger->row_count >= row_limit && strcmp(name, CARRIERS) != 0) {
-        bool named = blur_numbers(name, kind);
+        bool named = blur_thread_name(name, kind);
         row = named ? find_row(ledger, kind) : NULL;
-        name = named && ledger->row_count / 2 < row_limit ? kind : "(other threads)";
+        name = named && ledger->row_count / 2 < row_limit ? kind : OTHER_THREADS;
         row = row ? row : find_row(ledger, name);
     }
     return row ? row : add_row(ledger, name);
+}
+
+static void add_detail(struct ledger_row *row, const struct tally *from)
+{
+    if (!row->tally)
+        return;
+    if (options.thread)
+        tally_merge(row->tally, from);
+    row->tally->arena.failed |= from->arena.failed;
+    for (const struct tally_path *path = from->paths; path; path = path->next)
+        tally_add_path(row->tally, path->node, path->calls, path->bytecodes, path->ns);
 }
 
 void ledger_add(struct ledger *ledger, const char *name, const struct tally *tally,
@@ -161,8 +175,7 @@ void ledger_add(struct ledger *ledger, const char *name, const struct tally *tal
         return;
     row->members++;
     row->bytecodes += tally->bytecodes;
-    if (row->tally)
-        tally_merge(row->tally, tally);
+    add_detail(row, tally);
 }
 
 void ledger_merge(struct ledger *to, const struct ledger *from)
@@ -175,8 +188,7 @@ void ledger_merge(struct ledger *to, const struct ledger *from)
             return;
         row->members += source->members;
         row->bytecodes += source->bytecodes;
-        if (row->tally)
-            tally_merge(row->tally, source->tally);
+        add_detail(row, source->tally);
     }
 }
 

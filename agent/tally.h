@@ -14,11 +14,20 @@ struct tally_entry {
     uint64_t values[];
 };
 
+/* Figures for a node of the calling-context tree; see struct cell. */
+struct tally_path {
+    struct tally_path *next;
+    uint32_t node;
+    uint64_t calls, bytecodes, ns;
+};
+
 /* Starts out as {0}. When memory is short, arena.failed is set. */
 struct tally {
     struct arena arena;
     struct table by_method;
     struct tally_entry *entries;
+    struct table *by_node;
+    struct tally_path *paths;
     uint64_t bytecodes;
     uint64_t *scratch;
     uint32_t scratch_size;
@@ -31,9 +40,12 @@ struct tally_entry *tally_entry(struct tally *tally, const struct method *method
 void tally_add(struct tally *tally, const struct method *method, const uint64_t *values);
 void tally_add_stop(struct tally *tally, const struct method *method, const struct crw_stop *stop,
                     int32_t weight);
+void tally_add_path(struct tally *tally, uint32_t node, uint64_t calls, uint64_t bytecodes,
+                    uint64_t ns);
 void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound);
 /* Makes every method inexact by as much as it has counted. */
 void tally_doubt_all(struct tally *tally);
+/* Adds all but the paths. */
 void tally_merge(struct tally *to, const struct tally *from);
 /* Empties the tally, which can then be used again. */
 void tally_release(struct tally *tally);
@@ -46,7 +58,7 @@ void tally_release(struct tally *tally);
 struct ledger_row {
     const char *name;
     uint64_t members, bytecodes;
-    struct tally *tally; /* with thread=y */
+    struct tally *tally; /* its methods with thread=y, and its paths with cpu=times */
 };
 
 /* Starts out as {0}. */

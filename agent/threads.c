@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "options.h"
 #include "virtual.h"
 
 /* So that memory does not grow with the number of threads that have ended. */
@@ -12,7 +13,8 @@ enum { ENDED_ROWS = 200 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct thread *live;
 static struct ledger ended;
-static _Thread_local struct thread *current;
+/* With this model an access never allocates, which a signal handler must not. */
+static _Thread_local struct thread *current __attribute__((tls_model("initial-exec")));
 
 /* A thread that was running before us finds its record through JVMTI, once. */
 static struct thread *find_current(void)
@@ -40,6 +42,8 @@ static struct thread *create(void)
     struct thread *thread = calloc(1, sizeof *thread);
     if (thread)
         thread->counters = store->open();
+    if (thread && thread->counters && store->cells && options.cpu == PROFILE_CPU_TIMES)
+        thread->walker.flat = store->cells(thread->counters);
     return thread;
 }
 
@@ -66,6 +70,8 @@ void threads_start(JNIEnv *env)
 {
     jint count = 0;
     jthread *objects = NULL;
+    if (options.cpu == PROFILE_CPU_TIMES)
+        virtual_watch(paths_on_mount, paths_on_unmount);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
     (*jvmti)->GetAllThreads(jvmti, &count, &objects);
     vm_expect_references(env, count);
@@ -108,6 +114,23 @@ struct counters *threads_own_counters(void)
     return !current ? NULL : current->muted ? store->muted : current->counters;
 }
 
+const struct thread *threads_current(void)
+{
+    return find_current();
+}
+
+bool threads_muted(void)
+{
+    return current && current->muted;
+}
+
+struct walker *threads_walker(void)
+{
+    bool walks =
+        options.cpu == PROFILE_CPU_TIMES && current && current->counters && !current->muted;
+    return walks ? &current->walker : NULL;
+}
+
 bool threads_mute(JNIEnv *env, bool muted)
 {
     struct thread *thread = find_current();
@@ -144,6 +167,13 @@ void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct 
         tally_doubt_all(tally);
 }
 
+void threads_read_all(JNIEnv *env, const struct thread *thread, struct tally *tally)
+{
+    threads_read(env, thread->counters, thread->is_carrier, tally);
+    if (options.cpu == PROFILE_CPU_TIMES)
+        paths_read(&thread->walker, thread->is_carrier, tally);
+}
+
 const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *thread)
 {
     jvmtiThreadInfo info = {0};
@@ -168,6 +198,7 @@ static void retire(JNIEnv *env, struct thread *thread, struct tally *tally)
     store->bind(env, thread->object, NULL);
     for (const struct tally_entry *entry = tally->entries; entry; entry = entry->next)
         store->clear(env, thread->counters, entry->method);
+    paths_clear(&thread->walker, tally);
     if (thread->counters)
         store->close(thread->counters);
     (*env)->DeleteGlobalRef(env, thread->object);
@@ -185,7 +216,7 @@ void JNICALL threads_on_end(jvmtiEnv *unused, JNIEnv *env, jthread object)
     struct tally *tally = thread && thread->object && !frames ? calloc(1, sizeof *tally) : NULL;
     if (!tally)
         return;
-    threads_read(env, thread->counters, thread->is_carrier, tally);
+    threads_read_all(env, thread, tally);
     if (!tally->arena.failed)
         retire(env, thread, tally);
     tally_release(tally);

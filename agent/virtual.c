@@ -24,11 +24,8 @@ void virtual_enable(void)
     if (hotspot_binds_virtual_threads())
         return;
     jint version = 0;
-    jvmtiCapabilities wanted = {0};
+    const jvmtiCapabilities wanted = vm_capability(CAPABILITY_BIT);
     (*jvmti)->GetVersionNumber(jvmti, &version);
-    ((unsigned char *)&wanted)[CAPABILITY_BIT / 8] = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-                                                         ? 1 << CAPABILITY_BIT % 8
-                                                         : 0x80 >> CAPABILITY_BIT % 8;
     enabled = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR >= FIRST_MAJOR &&
               (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE;
 }
@@ -38,6 +35,29 @@ void virtual_start(JNIEnv *env)
 {
     if (enabled)
         virtual_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, "java/lang/VirtualThread"));
+}
+
+static void watch(const jvmtiExtensionEventInfo *event, jvmtiEventThreadStart callback)
+{
+    jint index = event->extension_event_index;
+    (*jvmti)->SetExtensionEventCallback(jvmti, index,
+                                        (jvmtiExtensionEvent)(void (*)(void))callback);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, (jvmtiEvent)index, NULL);
+}
+
+/* Asked once, so the few descriptions are not worth freeing. */
+void virtual_watch(jvmtiEventThreadStart on_mount, jvmtiEventThreadStart on_unmount)
+{
+    jvmtiExtensionEventInfo *events = NULL;
+    jint count = 0;
+    if (enabled)
+        (*jvmti)->GetExtensionEvents(jvmti, &count, &events);
+    for (jint i = 0; i < count; i++) {
+        if (strcmp(events[i].id, "com.sun.hotspot.events.VirtualThreadMount") == 0)
+            watch(&events[i], on_mount);
+        else if (strcmp(events[i].id, "com.sun.hotspot.events.VirtualThreadUnmount") == 0)
+            watch(&events[i], on_unmount);
+    }
 }
 
 bool virtual_in_use(void)

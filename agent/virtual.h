@@ -9,6 +9,9 @@ void virtual_enable(void);
 /* Finds their classes, once the VM runs. */
 void virtual_start(JNIEnv *env);
 
+/* Has the VM call these as a virtual thread takes up and leaves a carrier, if it offers that. */
+void virtual_watch(jvmtiEventThreadStart on_mount, jvmtiEventThreadStart on_unmount);
+
 bool virtual_in_use(void);
 bool virtual_is_carrier(JNIEnv *env, jthread thread);
 

@@ -31,6 +31,14 @@ uint64_t monotonic_ns(void)
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+jvmtiCapabilities vm_capability(unsigned bit)
+{
+    jvmtiCapabilities capability = {0};
+    unsigned place = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? bit % 8 : 7 - bit % 8;
+    ((unsigned char *)&capability)[bit / 8] = (unsigned char)(1U << place);
+    return capability;
+}
+
 void vm_free(void *memory)
 {
     if (memory)

@@ -102,7 +102,7 @@ static uint32_t write_our_locals(struct table *t, uint32_t used)
     if (ours->end == t->plan->flow.method->max_locals)
         return 0;
     for (uint32_t slot = used; slot < ours->end; count++) {
-        uint32_t type = slot >= ours->kept    ? TYPE_LONG
+        uint32_t type = slot >= ours->longs   ? TYPE_LONG
                         : slot == ours->site  ? TYPE_INT
                         : slot == ours->array ? t->array_type
                                               : TYPE_TOP;

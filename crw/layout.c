@@ -110,6 +110,7 @@ static void emit_catch(struct emitter *e, uint32_t b, struct detours *detours)
         place->spare = begin_pad(e, detours, step);
     place->catch_at = begin_pad(e, detours, step);
     probe_throw(&e->probes, &e->plan->catchers[b]);
+    probe_caught(&e->probes);
     place->catch_end = here(e);
 }
 
@@ -195,6 +196,9 @@ static void emit_block(struct emitter *e, uint32_t b, uint32_t *next_site)
         place->start = place->label = here(e);
         if (i == block->first)
             emit_prefix(e, b);
+        if (is_return(e->flow->steps[i].insn.opcode) && block->reached &&
+            !e->flow->steps[i].may_throw)
+            probe_exit(&e->probes, false);
         if (e->flow->steps[i].may_throw) {
             probe_site(&e->probes, *next_site, known);
             known = (*next_site)++;
@@ -216,6 +220,7 @@ static void emit_rethrows(struct emitter *e)
         if (!rethrow[e->flow->steps[step].unconstructed]) {
             rethrow[e->flow->steps[step].unconstructed] = land(e, LANDING_RETHROW, step);
             probe_throw(&e->probes, &all);
+            probe_exit(&e->probes, true);
             write_u1(&e->layout->code, OP_ATHROW);
         }
     }

@@ -168,6 +168,7 @@ enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, ui
     if (!plan)
         return CRW_NO_MEMORY;
     plan->options = *options;
+    plan->traced = options->traces && options->traces(cls, &cls->methods[method]);
     status = flow_build(arena, cls, &cls->methods[method], &plan->flow);
     if (status == CRW_OK)
         status = flow_analyse(arena, &plan->flow);

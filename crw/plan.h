@@ -28,6 +28,7 @@ struct crw_plan {
     struct catcher *catchers; /* per block */
     struct kept kept[MAX_KEPT];
     uint32_t kept_count;
+    bool traced;
     struct layout *layout; /* once the code has been emitted */
 };
 

@@ -1,6 +1,6 @@
 #include "probes.h"
 
-enum { CALL_LENGTH = 3, ADD_STACK = 3, ARRAY_STACK = 6, MONITOR_SLOTS = 2 };
+enum { CALL_LENGTH = 3, ADD_STACK = 3, EXIT_STACK = 4, ARRAY_STACK = 6, MONITOR_SLOTS = 2 };
 
 static bool off_heap(const struct probes *p)
 {
@@ -14,11 +14,16 @@ struct probes probes_begin(const struct crw_plan *plan, struct writer *code, str
     uint32_t next = method->max_locals;
     p.locals.array = off_heap(&p) ? NONE : next++;
     p.locals.site = plan->site_count > 1 ? next++ : NONE;
+    p.locals.longs = next;
+    p.locals.frame = plan->options.tree ? (next += 2) - 2 : NONE;
+    p.locals.start = plan->traced ? (next += 2) - 2 : NONE;
     p.locals.kept = next;
     p.locals.end = next + 2 * plan->kept_count;
-    p.runtime =
-        crw_pool_member(pool, CONSTANT_METHOD, CRW_RUNTIME, off_heap(&p) ? CRW_ADD : CRW_COUNTERS,
-                        off_heap(&p) ? CRW_ADD_TYPE : CRW_COUNTERS_TYPE);
+    if (plan->options.tree)
+        p.runtime =
+            crw_pool_member(pool, CONSTANT_METHOD, CRW_RUNTIME, CRW_CHARGE, CRW_CHARGE_TYPE);
+    else if (off_heap(&p))
+        p.runtime = crw_pool_member(pool, CONSTANT_METHOD, CRW_RUNTIME, CRW_ADD, CRW_ADD_TYPE);
     return p;
 }
 
@@ -52,39 +57,64 @@ static void push(struct probes *p, uint32_t value)
     crw_push_int(p->code, p->pool, (int32_t)value);
 }
 
-static void call(struct probes *p, uint16_t method)
+static void call(struct probes *p, const char *name, const char *type)
 {
     op(p, OP_INVOKESTATIC);
-    write_u2(p->code, method);
+    write_u2(p->code, crw_pool_member(p->pool, CONSTANT_METHOD, CRW_RUNTIME, name, type));
 }
 
-/* Adds to value number `value` of the method, plus the number in local `offset` unless that is
- * NONE. The amount is the long in local `amount`, or 1 for NONE. */
-static void add(struct probes *p, uint32_t value, uint32_t offset, uint32_t amount, uint32_t depth)
+/* An addition to one of the method's values. */
+struct addition {
+    uint32_t value;
+    uint32_t offset; /* a local to add to that number, or NONE */
+    uint32_t amount; /* a local, or NONE for 1 */
+};
+
+static void push_index(struct probes *p, uint32_t index, uint32_t offset)
 {
-    const struct crw_probed *probed = &p->plan->probed;
-    if (!off_heap(p))
-        op_with_local(p, OP_ALOAD, p->locals.array);
-    else if (value < probed->counters)
-        value += probed->first.counters;
-    else
-        value += probed->first.throws - probed->counters;
-    push(p, value);
+    push(p, index);
     if (offset != NONE) {
         op_with_local(p, OP_ILOAD, offset);
         op(p, OP_IADD);
     }
-    if (!off_heap(p))
-        write_u2(p->code, OP_DUP2 << 8 | OP_LALOAD);
+}
+
+static void push_amount(struct probes *p, uint32_t amount)
+{
     if (amount == NONE)
         op(p, OP_LCONST_1);
     else
         op_with_local(p, OP_LLOAD, amount);
-    if (off_heap(p))
-        call(p, p->runtime);
+}
+
+static void add_in_array(struct probes *p, struct addition a, uint32_t depth)
+{
+    op_with_local(p, OP_ALOAD, p->locals.array);
+    push_index(p, a.value, a.offset);
+    write_u2(p->code, OP_DUP2 << 8 | OP_LALOAD);
+    push_amount(p, a.amount);
+    write_u2(p->code, OP_LADD << 8 | OP_LASTORE);
+    need_stack(p, depth + ARRAY_STACK);
+}
+
+static void add(struct probes *p, struct addition a, uint32_t depth)
+{
+    const struct crw_probed *probed = &p->plan->probed;
+    if (!off_heap(p))
+        add_in_array(p, a, depth);
+    else if (a.value < probed->counters)
+        a.value += probed->first.counters;
     else
-        write_u2(p->code, OP_LADD << 8 | OP_LASTORE);
-    need_stack(p, depth + (off_heap(p) ? ADD_STACK : ARRAY_STACK));
+        a.value += probed->first.throws - probed->counters;
+    if (!off_heap(p) && p->locals.frame == NONE)
+        return;
+    push_index(p, a.value, a.offset);
+    push_amount(p, a.amount);
+    if (p->locals.frame != NONE)
+        op_with_local(p, OP_LLOAD, p->locals.frame);
+    op(p, OP_INVOKESTATIC);
+    write_u2(p->code, p->runtime);
+    need_stack(p, depth + ADD_STACK + (p->locals.frame != NONE ? 2 : 0));
 }
 
 /* How much more of the thread's stack any later probe takes than one at the entry would. */
@@ -99,12 +129,35 @@ static uint32_t deepest_probe(const struct crw_plan *plan)
     for (uint32_t i = 0; flow->has_monitors && i < flow->step_count; i++)
         if (flow->steps[i].monitors > monitors)
             monitors = flow->steps[i].monitors;
-    return deepest + MONITOR_SLOTS * monitors;
+    return deepest + MONITOR_SLOTS * monitors +
+           (plan->options.tree || plan->traced ? EXIT_STACK + 2 : 0);
 }
 
-static void call_adopt(struct probes *p)
+/* In the array style, everything that calls comes before the count. */
+static void count_call(struct probes *p, uint32_t depth)
 {
-    call(p, crw_pool_member(p->pool, CONSTANT_METHOD, CRW_RUNTIME, CRW_ADOPT, CRW_ADOPT_TYPE));
+    const struct addition one_call = {0, NONE, NONE};
+    const struct crw_slots *first = &p->plan->probed.first;
+    if (p->locals.start != NONE) {
+        call(p, CRW_CLOCK, CRW_CLOCK_TYPE);
+        op_with_local(p, OP_LSTORE, p->locals.start);
+    }
+    if (!off_heap(p)) {
+        push(p, first->methods);
+        call(p, CRW_COUNTERS, CRW_COUNTERS_TYPE);
+        op_with_local(p, OP_ASTORE, p->locals.array);
+    }
+    if (p->locals.frame != NONE) {
+        push(p, first->methods);
+        push(p, first->counters);
+        call(p, CRW_ENTER, CRW_ENTER_TYPE);
+        op_with_local(p, OP_LSTORE, p->locals.frame);
+        need_stack(p, depth + 2);
+    }
+    if (!off_heap(p))
+        add_in_array(p, one_call, depth);
+    else if (p->locals.frame == NONE)
+        add(p, one_call, depth);
 }
 
 /* Off-heap, the entry probe stands on padding that makes it the deepest call of the frame. So a
@@ -114,18 +167,14 @@ uint32_t probe_entry(struct probes *p)
 {
     const struct crw_plan *plan = p->plan;
     if (plan->options.thread_field && plan->flow.is_constructor)
-        call_adopt(p);
-    if (!off_heap(p)) {
-        push(p, plan->probed.first.methods);
-        call(p, p->runtime);
-        op_with_local(p, OP_ASTORE, p->locals.array);
-    }
-    uint32_t padding = off_heap(p) ? deepest_probe(plan) : p->locals.site != NONE;
+        call(p, CRW_ADOPT, CRW_ADOPT_TYPE);
+    bool calls_later = off_heap(p) || plan->options.tree || plan->traced;
+    uint32_t padding = calls_later ? deepest_probe(plan) : p->locals.site != NONE;
     if (padding)
         op(p, OP_ICONST_0);
     for (uint32_t n = 0; n < padding / 2; n++)
         op(p, OP_LCONST_0);
-    add(p, 0, NONE, NONE, padding + (padding > 1));
+    count_call(p, padding + (padding > 1));
     uint32_t counted = (uint32_t)p->code->size;
 
     for (uint32_t n = 0; n < padding / 2; n++)
@@ -156,7 +205,7 @@ uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
             return 0;
         }
     }
-    add(p, counter, NONE, NONE, depth);
+    add(p, (struct addition){counter, NONE, NONE}, depth);
     return off_heap(p) ? (uint32_t)p->code->size - CALL_LENGTH : 0;
 }
 
@@ -164,7 +213,8 @@ void probe_flush(struct probes *p, uint32_t header, uint32_t depth)
 {
     for (uint32_t k = 0; k < p->plan->kept_count; k++) {
         if (p->plan->kept[k].header == header) {
-            add(p, p->plan->kept[k].counter, NONE, p->locals.kept + 2 * k, depth);
+            add(p, (struct addition){p->plan->kept[k].counter, NONE, p->locals.kept + 2 * k},
+                depth);
             op(p, OP_LCONST_0);
             op_with_local(p, OP_LSTORE, p->locals.kept + 2 * k);
         }
@@ -198,8 +248,36 @@ void probe_throw(struct probes *p, const struct catcher *catcher)
         if (n < catcher->site_count && (k == 0 || plan->kept[k - 1].header != header))
             probe_flush(p, header, 1);
     }
-    add(p, plan->probed.counters + catcher->first_throw - catcher->first_site, p->locals.site, NONE,
-        1);
+    uint32_t first = plan->probed.counters + catcher->first_throw - catcher->first_site;
+    add(p, (struct addition){first, p->locals.site, NONE}, 1);
+}
+
+/* Whatever a callee has left behind, as when its super() threw, this puts right. */
+static void move(struct probes *p, uint32_t shift)
+{
+    if (p->locals.frame != NONE) {
+        op_with_local(p, OP_LLOAD, p->locals.frame);
+        push(p, shift);
+        call(p, CRW_MOVE, CRW_MOVE_TYPE);
+    }
+}
+
+void probe_caught(struct probes *p)
+{
+    move(p, 0);
+}
+
+void probe_exit(struct probes *p, bool thrown)
+{
+    if (p->locals.start != NONE) {
+        push(p, p->plan->probed.first.methods);
+        op_with_local(p, OP_LLOAD, p->locals.start);
+        push(p, thrown);
+        call(p, CRW_TRACED, CRW_TRACED_TYPE);
+    }
+    move(p, 32);
+    if (p->locals.start != NONE || p->locals.frame != NONE)
+        need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
 }
 
 void probe_adopt(struct probes *p, const struct insn *insn)
@@ -208,5 +286,5 @@ void probe_adopt(struct probes *p, const struct insn *insn)
     const char *field = p->plan->options.thread_field;
     if (field && insn->opcode == OP_PUTFIELD &&
         crw_text_is(crw_utf8(cls, crw_member(cls, insn->index).name), field))
-        call_adopt(p);
+        call(p, CRW_ADOPT, CRW_ADOPT_TYPE);
 }

@@ -7,7 +7,10 @@
 struct probe_locals {
     uint32_t array; /* long[]: the counters, in the array style */
     uint32_t site;  /* int: the latest site, if there are several */
-    uint32_t kept;  /* a long per kept counter */
+    uint32_t longs; /* where the longs begin */
+    uint32_t frame; /* its place in the calling-context tree */
+    uint32_t start; /* the clock at its entry, if it is traced */
+    uint32_t kept;  /* one per kept counter */
     uint32_t end;
 };
 
@@ -17,7 +20,7 @@ struct probes {
     struct crw_pool *pool;
     struct probe_locals locals;
     uint32_t max_stack;
-    uint16_t runtime; /* the constant of the method that probes call */
+    uint16_t runtime; /* the constant of the method that most probes call */
 };
 
 struct probes probes_begin(const struct crw_plan *plan, struct writer *code, struct crw_pool *pool);
@@ -37,6 +40,10 @@ void probe_site(struct probes *p, uint32_t site, uint32_t known);
 
 /* With an exception on the stack, counts it for the site that threw. */
 void probe_throw(struct probes *p, const struct catcher *catcher);
+
+/* Reports that the frame is about to return or throw, or that it has caught an exception. */
+void probe_exit(struct probes *p, bool thrown);
+void probe_caught(struct probes *p);
 
 /* Lets the runtime find a thread's counters again, if `insn` is where it could lose them. */
 void probe_adopt(struct probes *p, const struct insn *insn);

@@ -11,6 +11,18 @@
 #define CRW_ADD_TYPE "(IJ)V"
 #define CRW_COUNTERS "counters" /* array style: the current thread's counters for a method id */
 #define CRW_COUNTERS_TYPE "(I)[J"
+/* With crw_options.tree, these take the place of CRW_ADD, or come beside the arrays. */
+#define CRW_ENTER "enter" /* counts a call of a method id and its first slot; returns a frame */
+#define CRW_ENTER_TYPE "(II)J"
+#define CRW_MOVE "move" /* makes a frame current; with 32, its caller's */
+#define CRW_MOVE_TYPE "(JI)V"
+#define CRW_CHARGE "charge" /* adds to a slot, and its weight to a frame */
+#define CRW_CHARGE_TYPE "(IJJ)V"
+/* For traced methods. */
+#define CRW_CLOCK "clock"
+#define CRW_CLOCK_TYPE "()J"
+#define CRW_TRACED "traced" /* a method id, the clock at its entry, and whether it threw */
+#define CRW_TRACED_TYPE "(IJZ)V"
 #define CRW_ADOPT "adopt" /* see crw_options.thread_field */
 #define CRW_ADOPT_TYPE "()V"
 
@@ -23,6 +35,8 @@ struct crw_options {
     /* For java.lang.Thread, else NULL: the field that leads to a thread's counters. Constructors
      * call CRW_ADOPT first, and so does whatever has just assigned to the field. */
     const char *thread_field;
+    bool tree; /* report entries and exits, for a calling-context tree */
+    bool (*traces)(const struct crw_class *cls, const struct crw_method *method); /* or NULL */
 };
 
 /* A method has `counters` for its probes, the first of which counts its calls, and `throws` for

@@ -1,231 +1,316 @@
+/* The runtime class's methods. Off-heap, every number that a caller passes is masked, so none can
+ * write outside the counters. All that they call is native, and therefore has no probes. */
 #include "runtime.h"
 
-#include "../agent.h"
-#include "crw.h"
-#include "opcodes.h"
+#include <stddef.h>
 
-/* The oldest that every VM takes, and the oldest with annotations. Neither has stack maps. */
-enum { PLAIN_VERSION = 48, ANNOTATED_VERSION = 49 };
+#include "../options.h"
+#include "../paths.h"
+#include "builder.h"
 
-struct builder {
-    struct arena arena;
-    struct crw_pool pool;
-    struct writer members; /* what follows the interfaces */
-    struct writer code;
+/* Locals: the parameters take up to five slots. */
+enum { BASE = 5, ADDRESS = 7, CALLER = 9, NODE = 10, MAX_LOCALS = 11, MAX_STACK = 12 };
+enum { SLOT_SHIFT = 3, CELL_SHIFT = 5, NODE_MASK = (1 << CONTEXT_BITS) - 1 };
+_Static_assert(sizeof(struct cell) == 1 << CELL_SHIFT, "probes find cells by a shift");
+
+struct emitter {
+    struct builder b;
+    const struct off_heap_shape *shape;
     const char *unsafe;
     uint16_t unsafe_field;
 };
 
-static jlong store_location;
+static jlong store_location; /* in `add`; the methods of cpu=times have several stores */
 
 bool runtime_is_before_store(jlong location)
 {
     return location < store_location;
 }
 
-static void begin(struct builder *b)
-{
-    *b = (struct builder){.pool = {.bytes = {.arena = &b->arena}, .count = 1},
-                          .members = {.arena = &b->arena},
-                          .code = {.arena = &b->arena}};
-}
-
-static void write_name(struct builder *b, const char *name)
-{
-    write_u2(&b->members, crw_pool_utf8(&b->pool, crw_text(name)));
-}
-
-static void write_member(struct builder *b, uint32_t access, const char *name, const char *type,
-                         uint32_t attribute_count)
-{
-    write_u2(&b->members, access | ACC_STATIC);
-    write_name(b, name);
-    write_name(b, type);
-    write_u2(&b->members, attribute_count);
-}
-
-/* Writes the code emitted so far as a Code attribute. */
-static void write_code(struct builder *b, uint32_t max_stack, uint32_t max_locals)
-{
-    write_name(b, "Code");
-    write_u4(&b->members, 12 + (uint32_t)b->code.size);
-    write_u4(&b->members, max_stack << 16 | max_locals);
-    write_u4(&b->members, (uint32_t)b->code.size);
-    write_bytes(&b->members, b->code.bytes, b->code.size);
-    write_u4(&b->members, 0); /* no handlers, no attributes */
-    b->code.size = 0;
-}
-
-/* Always inlined, and absent from stack traces. A VM ignores the names that it does not know. */
-static void write_annotations(struct builder *b)
-{
-    static const char *const names[] = {
-        "Ljava/lang/invoke/ForceInline;",
-        "Ljava/lang/invoke/LambdaForm$Hidden;",
-        "Ljdk/internal/vm/annotation/ForceInline;",
-        "Ljdk/internal/vm/annotation/Hidden;",
-    };
-    const uint32_t count = sizeof names / sizeof *names;
-    write_name(b, "RuntimeVisibleAnnotations");
-    write_u4(&b->members, 2 + 4 * count);
-    write_u2(&b->members, count);
-    for (uint32_t i = 0; i < count; i++) {
-        write_name(b, names[i]);
-        write_u2(&b->members, 0);
-    }
-}
-
-static void op(struct builder *b, uint32_t opcode)
-{
-    write_u1(&b->code, opcode);
-}
-
-static void op_with(struct builder *b, uint32_t opcode, uint32_t operand)
-{
-    op(b, opcode);
-    write_u2(&b->code, operand);
-}
-
-static void apply(struct builder *b, uint32_t opcode, uint64_t constant)
-{
-    crw_push_int(&b->code, &b->pool, (int32_t)constant);
-    op(b, opcode);
-}
-
-static void call(struct builder *b, uint32_t opcode, const char *owner, const char *name,
-                 const char *type)
-{
-    op_with(b, opcode, crw_pool_member(&b->pool, CONSTANT_METHOD, owner, name, type));
-}
-
 /* Replaces the object on the stack with its field. */
-static void get_field(struct builder *b, jlong offset, const char *getter, const char *type)
+static void get_field(struct emitter *e, jlong offset, const char *getter, const char *type)
 {
-    op_with(b, OP_GETSTATIC, b->unsafe_field);
-    op(b, OP_SWAP);
-    apply(b, OP_I2L, (uint64_t)offset);
-    call(b, OP_INVOKEVIRTUAL, b->unsafe, getter, type);
+    emit_with(&e->b, OP_GETSTATIC, e->unsafe_field);
+    emit(&e->b, OP_SWAP);
+    emit_apply(&e->b, OP_I2L, (uint64_t)offset);
+    emit_call(&e->b, OP_INVOKEVIRTUAL, e->unsafe, getter, type);
 }
 
-/* A virtual thread counts with its carrier's counters. Nothing here can make it change carriers. */
-static void emit_region(struct builder *b, const struct off_heap_shape *shape)
+/* Pushes the address of the current thread's region. A virtual thread uses its carrier's, and
+ * nothing here can make it change carriers. `empty_return` is for a thread that is half made. */
+static void push_region(struct emitter *e, uint32_t empty_return)
 {
-    call(b, OP_INVOKESTATIC, "java/lang/Thread",
-         shape->holder_offset ? "currentCarrierThread" : "currentThread", "()Ljava/lang/Thread;");
+    struct builder *b = &e->b;
+    const struct off_heap_shape *shape = e->shape;
+    emit_call(b, OP_INVOKESTATIC, "java/lang/Thread",
+              shape->holder_offset ? "currentCarrierThread" : "currentThread",
+              "()Ljava/lang/Thread;");
     if (shape->holder_offset) {
-        get_field(b, shape->holder_offset, "getReference",
+        get_field(e, shape->holder_offset, "getReference",
                   "(Ljava/lang/Object;J)Ljava/lang/Object;");
-        op(b, OP_DUP);
-        op_with(b, OP_IFNONNULL, 4);
-        op(b, OP_RETURN);
+        emit(b, OP_DUP);
+        size_t made = emit_jump(b, OP_IFNONNULL);
+        emit(b, empty_return == OP_LRETURN ? OP_LCONST_0 : OP_NOP);
+        emit(b, empty_return);
+        emit_landing(b, made);
     }
-    get_field(b, shape->region_offset, "getLong", "(Ljava/lang/Object;J)J");
+    get_field(e, shape->region_offset, "getLong", "(Ljava/lang/Object;J)J");
+    emit_apply(b, OP_LUSHR, 64 - shape->region_bits);
+    emit_apply(b, OP_I2L, shape->base >> shape->region_shift);
+    emit(b, OP_LOR);
+    emit_apply(b, OP_LSHL, shape->region_shift);
+}
+
+/* With a long and an int on the stack, adds the int, masked and shifted. */
+static void add_index(struct emitter *e, uint32_t mask, uint32_t shift)
+{
+    emit_apply(&e->b, OP_IAND, mask);
+    emit(&e->b, OP_I2L);
+    emit_apply(&e->b, OP_LSHL, shift);
+    emit(&e->b, OP_LADD);
+}
+
+static void add_slot(struct emitter *e, uint32_t local, uint32_t shift)
+{
+    emit_local(&e->b, OP_ILOAD, local);
+    add_index(e, (1U << e->shape->slot_bits) - 1, shift);
+}
+
+static void push_address(struct emitter *e, const void *address)
+{
+    emit_apply(&e->b, OP_I2L, (uint64_t)(uintptr_t)address >> 24);
+    emit_apply(&e->b, OP_LSHL, 24);
+    emit_apply(&e->b, OP_I2L, (uintptr_t)address & 0xFFFFFF);
+    emit(&e->b, OP_LADD);
+}
+
+/* Pushes the address of a field of the root's cell. */
+static void push_cells(struct emitter *e, size_t field)
+{
+    emit_local(&e->b, OP_LLOAD, BASE);
+    emit_apply(&e->b, OP_I2L, (sizeof(uint64_t) << e->shape->slot_bits) + field);
+    emit(&e->b, OP_LADD);
 }
 
 /* JDK 8 has natives for plain addresses. Later ones have only those for an object, null here. */
-static void begin_raw_access(struct builder *b, const struct off_heap_shape *shape)
+static void begin_access(struct emitter *e)
 {
-    op_with(b, OP_GETSTATIC, b->unsafe_field);
-    if (shape->modular)
-        op(b, OP_ACONST_NULL);
-    op(b, OP_LLOAD_3);
+    emit_with(&e->b, OP_GETSTATIC, e->unsafe_field);
+    if (e->shape->modular)
+        emit(&e->b, OP_ACONST_NULL);
 }
 
-/* Region and slot are both masked, so no caller can write outside the counters. Everything called
- * is native, and therefore has no probes. */
-static void emit_add(struct builder *b, const struct off_heap_shape *shape)
+static void load(struct emitter *e)
 {
-    uint32_t region_shift = shape->slot_bits + 3;
-    emit_region(b, shape);
-    apply(b, OP_LUSHR, 64 - shape->region_bits);
-    apply(b, OP_I2L, shape->base >> region_shift);
-    op(b, OP_LOR);
-    apply(b, OP_LSHL, region_shift);
-    op(b, OP_ILOAD_0);
-    apply(b, OP_IAND, (1U << shape->slot_bits) - 1);
-    apply(b, OP_ISHL, 3);
-    op(b, OP_I2L);
-    op(b, OP_LADD);
-    op(b, OP_LSTORE_3);
-
-    begin_raw_access(b, shape);
-    begin_raw_access(b, shape);
-    call(b, OP_INVOKEVIRTUAL, b->unsafe, "getLong",
-         shape->modular ? "(Ljava/lang/Object;J)J" : "(J)J");
-    op(b, OP_LLOAD_1);
-    op(b, OP_LADD);
-    store_location = (jlong)b->code.size;
-    call(b, OP_INVOKEVIRTUAL, b->unsafe, "putLong",
-         shape->modular ? "(Ljava/lang/Object;JJ)V" : "(JJ)V");
-    op(b, OP_RETURN);
+    emit_call(&e->b, OP_INVOKEVIRTUAL, e->unsafe, "getLong",
+              e->shape->modular ? "(Ljava/lang/Object;J)J" : "(J)J");
 }
 
-/* Ends the class with its one native method, defines it, and calls that method. So the VM links it
- * now, which runs Java code, to the symbol that we export. RegisterNatives would print a warning.
- */
-static bool define(JNIEnv *env, struct builder *b, uint32_t version, const char *native,
-                   const char *type)
+static void store_long(struct emitter *e)
 {
-    write_member(b, ACC_PUBLIC | ACC_NATIVE, native, type, 0);
-    uint32_t this_class = crw_pool_class(&b->pool, crw_text(CRW_RUNTIME));
-    uint32_t superclass = crw_pool_class(&b->pool, crw_text("java/lang/Object"));
+    emit_call(&e->b, OP_INVOKEVIRTUAL, e->unsafe, "putLong",
+              e->shape->modular ? "(Ljava/lang/Object;JJ)V" : "(JJ)V");
+}
 
-    struct writer file = {.arena = &b->arena};
-    write_u4(&file, CLASS_MAGIC);
-    write_u4(&file, version);
-    write_u2(&file, b->pool.count);
-    write_bytes(&file, b->pool.bytes.bytes, b->pool.bytes.size);
-    write_u2(&file, ACC_PUBLIC | ACC_FINAL | ACC_SUPER);
-    write_u4(&file, this_class << 16 | superclass);
-    write_u2(&file, 0); /* no interfaces */
-    write_bytes(&file, b->members.bytes, b->members.size);
-    write_u2(&file, 0); /* no attributes */
+/* Takes an address off the stack. The amount comes next, and then end_increase. */
+static void begin_increase(struct emitter *e, uint32_t address_local)
+{
+    emit_local(&e->b, OP_LSTORE, address_local);
+    for (int i = 0; i < 2; i++) {
+        begin_access(e);
+        emit_local(&e->b, OP_LLOAD, address_local);
+    }
+    load(e);
+}
 
-    jclass runtime = b->arena.failed
-                         ? NULL
-                         : (*env)->DefineClass(env, CRW_RUNTIME, NULL, (const jbyte *)file.bytes,
-                                               (jsize)file.size);
-    jmethodID method = runtime ? (*env)->GetStaticMethodID(env, runtime, native, type) : NULL;
-    if (method && type[strlen(type) - 1] == 'V')
-        (*env)->CallStaticVoidMethod(env, runtime, method);
-    else if (method)
-        (*env)->CallStaticObjectMethod(env, runtime, method, (jint)-1);
-    arena_release(&b->arena);
-    return !vm_failed(env) && method;
+static void end_increase(struct emitter *e)
+{
+    emit(&e->b, OP_LADD);
+    store_long(e);
+}
+
+/* add(slot, amount) */
+static void emit_add(struct emitter *e)
+{
+    push_region(e, OP_RETURN);
+    add_slot(e, 0, SLOT_SHIFT);
+    begin_increase(e, 3);
+    emit(&e->b, OP_LLOAD_1);
+    store_location = (jlong)e->b.code.size + 1;
+    end_increase(e);
+    emit(&e->b, OP_RETURN);
+    builder_method(&e->b, ACC_PUBLIC, CRW_ADD, CRW_ADD_TYPE, 8, 5);
+}
+
+/* Sets NODE to the child of CALLER for the method id in local 0. See contexts.h. */
+static void find_child(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    begin_access(e);
+    push_address(e, e->shape->cache);
+    emit_local(b, OP_ILOAD, CALLER);
+    emit_apply(b, OP_IMUL, CACHE_STRIDE);
+    add_index(e, CACHE_STRIDE * NODE_MASK, SLOT_SHIFT);
+    emit(b, OP_ILOAD_0);
+    emit_apply(b, OP_IMUL, CACHE_HASH);
+    emit_apply(b, OP_IUSHR, CACHE_SHIFT);
+    add_index(e, UINT32_MAX, SLOT_SHIFT);
+    load(e);
+    emit(b, OP_DUP2);
+    emit(b, OP_L2I);
+    emit_local(b, OP_ISTORE, NODE);
+
+    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
+    emit_local(b, OP_ILOAD, CALLER);
+    emit(b, OP_I2L);
+    emit_apply(b, OP_LSHL, CALLEE_BITS);
+    emit(b, OP_ILOAD_0);
+    emit_apply(b, OP_IADD, 1);
+    emit(b, OP_I2L);
+    emit(b, OP_LADD);
+    emit(b, OP_LCMP);
+    size_t hit = emit_jump(b, OP_IFEQ);
+    emit_local(b, OP_ILOAD, CALLER);
+    emit(b, OP_ILOAD_0);
+    emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, "child", "(II)I");
+    emit_local(b, OP_ISTORE, NODE);
+    emit_landing(b, hit);
+    emit_local(b, OP_ILOAD, NODE);
+    emit_apply(b, OP_IAND, NODE_MASK);
+    emit_local(b, OP_ISTORE, NODE);
+}
+
+/* enter(id, slot) */
+static void emit_enter(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    push_region(e, OP_LRETURN);
+    emit_local(b, OP_LSTORE, BASE);
+    begin_access(e);
+    push_cells(e, offsetof(struct cell, current));
+    load(e);
+    emit(b, OP_L2I);
+    emit_local(b, OP_ISTORE, CALLER);
+    find_child(e);
+
+    emit_local(b, OP_LLOAD, BASE);
+    add_slot(e, 1, SLOT_SHIFT);
+    begin_increase(e, ADDRESS);
+    emit(b, OP_LCONST_1);
+    end_increase(e);
+    push_cells(e, offsetof(struct cell, calls));
+    emit_local(b, OP_ILOAD, NODE);
+    add_index(e, NODE_MASK, CELL_SHIFT);
+    begin_increase(e, ADDRESS);
+    emit(b, OP_LCONST_1);
+    end_increase(e);
+
+    begin_access(e);
+    push_cells(e, offsetof(struct cell, current));
+    emit_local(b, OP_ILOAD, NODE);
+    emit(b, OP_I2L);
+    store_long(e);
+    emit_local(b, OP_ILOAD, CALLER);
+    emit(b, OP_I2L);
+    emit_apply(b, OP_LSHL, 32);
+    emit_local(b, OP_ILOAD, NODE);
+    emit(b, OP_I2L);
+    emit(b, OP_LOR);
+    emit(b, OP_LRETURN);
+    builder_method(b, ACC_PUBLIC, CRW_ENTER, CRW_ENTER_TYPE, MAX_STACK, MAX_LOCALS);
+}
+
+/* move(frame, shift) */
+static void emit_move(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    push_region(e, OP_RETURN);
+    emit_local(b, OP_LSTORE, BASE);
+    begin_access(e);
+    push_cells(e, offsetof(struct cell, current));
+    emit(b, OP_LLOAD_0);
+    emit(b, OP_ILOAD_2);
+    emit(b, OP_LUSHR);
+    emit_apply(b, OP_I2L, NODE_MASK);
+    emit(b, OP_LAND);
+    store_long(e);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_MOVE, CRW_MOVE_TYPE, MAX_STACK, MAX_LOCALS);
+}
+
+/* charge(slot, amount, frame) */
+static void emit_charge(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    push_region(e, OP_RETURN);
+    emit(b, OP_DUP2);
+    emit_local(b, OP_LSTORE, BASE);
+    add_slot(e, 0, SLOT_SHIFT);
+    begin_increase(e, ADDRESS);
+    emit(b, OP_LLOAD_1);
+    end_increase(e);
+
+    push_cells(e, offsetof(struct cell, bytecodes));
+    emit(b, OP_LLOAD_3);
+    emit(b, OP_L2I);
+    add_index(e, NODE_MASK, CELL_SHIFT);
+    begin_increase(e, ADDRESS);
+    begin_access(e);
+    push_address(e, e->shape->weights);
+    add_slot(e, 0, SLOT_SHIFT);
+    load(e);
+    emit(b, OP_LLOAD_1);
+    emit(b, OP_LMUL);
+    end_increase(e);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_CHARGE, CRW_CHARGE_TYPE, MAX_STACK + 4, MAX_LOCALS);
+}
+
+static void add_trace_natives(struct builder *b)
+{
+    if (options.trace.count) {
+        builder_native(b, CRW_CLOCK, CRW_CLOCK_TYPE);
+        builder_native(b, CRW_TRACED, CRW_TRACED_TYPE);
+    }
 }
 
 bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
 {
-    struct builder b;
-    begin(&b);
-    b.unsafe = runtime_unsafe(shape);
-    const char *getter_type = arena_printf(&b.arena, "()L%s;", b.unsafe);
+    struct emitter e = {.shape = shape, .unsafe = runtime_unsafe(shape)};
+    struct builder *b = &e.b;
+    builder_begin(b);
+    const char *getter_type = arena_printf(&b->arena, "()L%s;", e.unsafe);
     if (!getter_type)
         return false;
-    b.unsafe_field =
-        crw_pool_member(&b.pool, CONSTANT_FIELD, CRW_RUNTIME, "unsafe", getter_type + 2);
-    write_u2(&b.members, 1);
-    write_member(&b, ACC_PRIVATE | ACC_FINAL, "unsafe", getter_type + 2, 0);
+    e.unsafe_field = builder_field(b, "unsafe", getter_type + 2);
+    emit_call(b, OP_INVOKESTATIC, e.unsafe, "getUnsafe", getter_type);
+    emit_with(b, OP_PUTSTATIC, e.unsafe_field);
+    emit(b, OP_RETURN);
+    builder_method(b, 0, "<clinit>", "()V", 1, 0);
 
-    write_u2(&b.members, 3);
-    write_member(&b, 0, "<clinit>", "()V", 1);
-    call(&b, OP_INVOKESTATIC, b.unsafe, "getUnsafe", getter_type);
-    op_with(&b, OP_PUTSTATIC, b.unsafe_field);
-    op(&b, OP_RETURN);
-    write_code(&b, 1, 0);
-
-    write_member(&b, ACC_PUBLIC, CRW_ADD, CRW_ADD_TYPE, 2);
-    emit_add(&b, shape);
-    write_code(&b, 8, 5);
-    write_annotations(&b);
-    return define(env, &b, ANNOTATED_VERSION, CRW_ADOPT, CRW_ADOPT_TYPE);
+    if (options.cpu == PROFILE_CPU_TIMES) {
+        emit_enter(&e);
+        emit_move(&e);
+        emit_charge(&e);
+        builder_native(b, "child", "(II)I");
+    } else {
+        emit_add(&e);
+    }
+    builder_native(b, CRW_ADOPT, CRW_ADOPT_TYPE);
+    add_trace_natives(b);
+    return builder_define(b, env, true);
 }
 
 bool runtime_define_arrays(JNIEnv *env)
 {
     struct builder b;
-    begin(&b);
-    write_u2(&b.members, 0);
-    write_u2(&b.members, 1);
-    return define(env, &b, PLAIN_VERSION, CRW_COUNTERS, CRW_COUNTERS_TYPE);
+    builder_begin(&b);
+    builder_native(&b, CRW_COUNTERS, CRW_COUNTERS_TYPE);
+    if (options.cpu == PROFILE_CPU_TIMES) {
+        builder_native(&b, CRW_ENTER, CRW_ENTER_TYPE);
+        builder_native(&b, CRW_MOVE, CRW_MOVE_TYPE);
+        builder_native(&b, CRW_CHARGE, CRW_CHARGE_TYPE);
+    }
+    add_trace_natives(&b);
+    return builder_define(&b, env, false);
 }

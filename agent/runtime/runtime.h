@@ -6,14 +6,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A slot's address is base | region << (slot_bits + 3) | slot << 3. */
+/* A slot's address is base | region << region_shift | slot << 3. */
 struct off_heap_shape {
     uint64_t base;
-    uint32_t slot_bits, region_bits;
-    jlong holder_offset; /* of Thread.holder, or 0 if there is none */
-    jlong region_offset; /* of the long whose top bits are the region, in the holder or else the
-                            Thread */
-    bool modular;        /* JDK 9 or later */
+    uint32_t slot_bits, region_bits, region_shift;
+    int64_t *weights;      /* with cpu=times: per slot */
+    const uint64_t *cache; /* with cpu=times: see contexts.h */
+    jlong holder_offset;   /* of Thread.holder, or 0 if there is none */
+    jlong region_offset;   /* of the long whose top bits are the region, in the holder or else the
+                              Thread */
+    bool modular;          /* JDK 9 or later */
 };
 
 static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
@@ -27,7 +29,14 @@ bool runtime_define_arrays(JNIEnv *env);
 /* Whether a frame of the runtime class at this location has yet to change a counter. */
 bool runtime_is_before_store(jlong location);
 
-/* The native methods of the two kinds of class. Defining one calls its method, with id -1. */
+/* The native methods. Each is called once with -1 for its arguments, and then does nothing. */
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime);
 JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass runtime, jint id);
+JNIEXPORT jint JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jint parent,
+                                                  jint id);
+JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot);
+JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,
+                                                 jint shift);
+JNIEXPORT void JNICALL Java_java_lang_Bprof_charge(JNIEnv *env, jclass runtime, jint value,
+                                                   jlong amount, jlong frame);
 #endif

@@ -1,0 +1,42 @@
+/* The shape of the calling-context tree. All threads share it, so a node's number means the same
+ * on every carrier of a virtual thread. What threads count per node is in paths.h. */
+#ifndef BPROF_CONTEXTS_H
+#define BPROF_CONTEXTS_H
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "table.h"
+
+enum {
+    CONTEXT_BITS = 21,
+    CONTEXT_ROOT = 0,
+    CONTEXT_FOLDED = 1, /* a child of the root, under which paths go on once the tree is full */
+    /* A callee is a method id, or this plus the number of a JNI method. */
+    FIRST_NATIVE_CALLEE = TABLE_CAPACITY,
+    CALLEE_BITS = 22,
+};
+
+struct context {
+    uint32_t parent, callee;
+    _Atomic uint32_t first_child; /* 0 for none */
+    uint32_t next_sibling;
+};
+
+/* Compiled probes look in a direct-mapped cache first. The entry for a parent and a callee is at
+ * CACHE_STRIDE * parent + (callee * CACHE_HASH >> CACHE_SHIFT), so that it stays near the entries
+ * of related paths. It holds (parent << CALLEE_BITS | callee + 1) << CONTEXT_BITS | child. */
+enum { CACHE_STRIDE = 4, CACHE_SHIFT = 22 };
+#define CACHE_HASH 0x9E3779B1U
+
+/* Reserves the tree, and with `cache` not NULL the cache. False when memory is short. */
+bool contexts_start(const uint64_t **cache);
+
+/* The node for a call from `parent`, made if need be. Always the same for the same arguments. */
+uint32_t contexts_child(uint32_t parent, uint32_t callee);
+/* The same, but only if it has been made in full. Otherwise CONTEXT_ROOT. */
+uint32_t contexts_find(uint32_t parent, uint32_t callee);
+
+const struct context *contexts_at(uint32_t node);
+uint32_t contexts_number(const struct context *context);
+#endif

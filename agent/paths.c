@@ -1,0 +1,178 @@
+/* The probes of cpu=times that are written in C: all of them in the array style, and off-heap
+ * those for JNI methods and for a miss in the cache. A frame is its caller's node in the upper
+ * half of a long, and its own in the lower. */
+#include "paths.h"
+
+#include "options.h"
+#include "runtime/runtime.h"
+#include "threads.h"
+
+enum { NODE_MASK = (1 << CONTEXT_BITS) - 1 };
+#define NOT_ENTERED UINT32_MAX
+
+static struct cell *find_cell(const struct walker *walker, uint32_t node)
+{
+    if (walker->flat)
+        return &walker->flat[node];
+    return walker->paged ? table_get(walker->paged, node) : NULL;
+}
+
+/* When memory is short, the arena says so at the dump. */
+static struct cell *make_cell(struct walker *walker, uint32_t node)
+{
+    static struct cell lost;
+    struct cell *cell = find_cell(walker, node);
+    if (cell)
+        return cell;
+    if (!walker->paged)
+        walker->paged = ARENA_NEW(&walker->arena, struct table, 1);
+    cell = ARENA_NEW(&walker->arena, struct cell, 1);
+    return cell && walker->paged && table_set(walker->paged, &walker->arena, node, cell) ? cell
+                                                                                         : &lost;
+}
+
+static uint32_t current_node(const struct walker *walker)
+{
+    return (walker->flat ? (uint32_t)walker->flat[CONTEXT_ROOT].current : walker->current) &
+           NODE_MASK;
+}
+
+static void move_to(struct walker *walker, uint32_t node)
+{
+    if (walker && walker->flat) {
+        walker->flat[CONTEXT_ROOT].current = node & NODE_MASK;
+    } else if (walker) {
+        walker->current = node & NODE_MASK;
+        walker->innermost = make_cell(walker, walker->current);
+    }
+}
+
+static uint64_t enter(struct walker *walker, uint32_t callee)
+{
+    uint32_t caller = current_node(walker), node = contexts_child(caller, callee);
+    make_cell(walker, node)->calls++;
+    move_to(walker, node);
+    return (uint64_t)caller << 32 | node;
+}
+
+void paths_tick(uint64_t ns)
+{
+    struct walker *walker = threads_walker();
+    struct cell *cell = !walker        ? NULL
+                        : walker->flat ? &walker->flat[current_node(walker)]
+                                       : walker->innermost;
+    if (cell)
+        cell->ns += ns;
+}
+
+uint32_t paths_enter_native(uint32_t native)
+{
+    struct walker *walker = threads_current() ? threads_walker() : NULL;
+    return walker ? (uint32_t)(enter(walker, FIRST_NATIVE_CALLEE + native) >> 32) : NOT_ENTERED;
+}
+
+void paths_leave_native(uint32_t entered)
+{
+    if (entered != NOT_ENTERED)
+        move_to(threads_walker(), entered);
+}
+
+void JNICALL paths_on_mount(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+{
+    (void)unused, (void)env, (void)thread;
+    struct walker *walker = threads_walker();
+    void *place = NULL;
+    if (!walker)
+        return;
+    walker->before_mount = current_node(walker);
+    if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &place) == JVMTI_ERROR_NONE && place)
+        move_to(walker, contexts_number(place));
+}
+
+void JNICALL paths_on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+{
+    (void)unused, (void)env, (void)thread;
+    struct walker *walker = threads_walker();
+    if (!walker)
+        return;
+    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, contexts_at(current_node(walker)));
+    move_to(walker, walker->before_mount);
+}
+
+JNIEXPORT jint JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jint parent, jint id)
+{
+    (void)env, (void)runtime;
+    return classes_method((uint32_t)id) ? (jint)contexts_child(parent & NODE_MASK, (uint32_t)id)
+                                        : CONTEXT_ROOT;
+}
+
+JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot)
+{
+    (void)env, (void)runtime, (void)slot;
+    struct walker *walker = classes_method((uint32_t)id) ? threads_walker() : NULL;
+    return walker ? (jlong)enter(walker, (uint32_t)id) : 0;
+}
+
+JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,
+                                                 jint shift)
+{
+    (void)env, (void)runtime;
+    move_to(threads_walker(), (uint32_t)((uint64_t)frame >> (shift & 32)));
+}
+
+JNIEXPORT void JNICALL Java_java_lang_Bprof_charge(JNIEnv *env, jclass runtime, jint value,
+                                                   jlong amount, jlong frame)
+{
+    (void)env, (void)runtime;
+    struct walker *walker = threads_walker();
+    uint32_t node = (uint32_t)frame & NODE_MASK;
+    const struct method *method = walker && node ? classes_method(contexts_at(node)->callee) : NULL;
+    if (method && (uint32_t)value < method_values(method))
+        make_cell(walker, node)->bytecodes += (uint64_t)amount * (uint64_t)method->weights[value];
+}
+
+/* The next node in preorder, leaving out those below `node` unless `descend`. */
+static uint32_t next_node(uint32_t node, bool descend)
+{
+    uint32_t child = descend ? contexts_at(node)->first_child : 0;
+    for (; !child && node != CONTEXT_ROOT; node = contexts_at(node)->parent)
+        child = contexts_at(node)->next_sibling;
+    return child;
+}
+
+void paths_read(const struct walker *walker, bool migrates, struct tally *tally)
+{
+    uint32_t node = CONTEXT_ROOT;
+    bool descend;
+    do {
+        const struct cell *cell = find_cell(walker, node);
+        bool used = cell && (cell->calls | cell->bytecodes | cell->ns);
+        if (used)
+            tally_add_path(tally, node, cell->calls, cell->bytecodes, cell->ns);
+        descend = used || migrates || contexts_at(node)->parent <= CONTEXT_FOLDED;
+    } while ((node = next_node(node, descend)));
+    tally->arena.failed |= walker->arena.failed;
+}
+
+void paths_follow(uint32_t *node, const struct method *method, int32_t weight, struct tally *tally)
+{
+    if (options.cpu == PROFILE_CPU_TIMES) {
+        *node = contexts_child(*node, method_id(method));
+        tally_add_path(tally, *node, 0, (uint64_t)weight, 0);
+    }
+}
+
+void paths_follow_native(uint32_t *node, uint32_t native)
+{
+    if (options.cpu == PROFILE_CPU_TIMES && native < PATHS_MAX_NATIVES)
+        *node = contexts_child(*node, FIRST_NATIVE_CALLEE + native);
+}
+
+void paths_clear(struct walker *walker, const struct tally *tally)
+{
+    for (const struct tally_path *path = tally->paths; path && walker->flat; path = path->next)
+        walker->flat[path->node] = (struct cell){0};
+    if (walker->flat)
+        walker->flat[CONTEXT_ROOT].current = CONTEXT_ROOT;
+    arena_release(&walker->arena);
+}
