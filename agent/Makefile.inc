@@ -6,7 +6,8 @@ libbprof_la_SOURCES = \
 	agent/off_heap.c agent/options.c agent/options.h agent/snapshot.c agent/snapshot.h \
 	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
 	agent/virtual.c agent/virtual.h agent/vm.c \
-	agent/catalog.c agent/catalog.h agent/sampler/events.c agent/sampler/events.h \
+	agent/catalog.c agent/catalog.h agent/origin.c agent/origin.h \
+	agent/sampler/events.c agent/sampler/events.h \
 	agent/assemble_paths.c agent/contexts.c agent/contexts.h agent/paths.c agent/paths.h \
 	agent/durations.c agent/durations.h agent/trace.c agent/trace.h agent/trace_log.c \
 	agent/trace_log.h agent/native_closure.c agent/native_closure.h agent/native_meter.c \

@@ -1,7 +1,7 @@
 #include "frames.h"
 
 #include "hash.h"
-#include "hook.h"
+#include "origin.h"
 #include "runtime/runtime.h"
 
 enum { FIRST_STACK_ROOM = 256 };
@@ -17,76 +17,20 @@ struct known_method {
     UT_hash_handle hh;
 };
 
-struct identity {
-    const char *class_name;
-    char *name, *descriptor;
-    int64_t loader;
-    uint32_t code_size;
-};
-
-static const struct method *find_method(const struct version *version, const struct crw_class *cls,
-                                        const struct identity *who)
-{
-    for (uint32_t n = 0; n < version->taken.methods; n++) {
-        const struct method *method = classes_method(version->first.methods + n);
-        if (method && crw_text_is(cls->methods[method->index].name, who->name) &&
-            crw_text_is(cls->methods[method->index].descriptor, who->descriptor))
-            return method;
-    }
-    return NULL;
-}
-
-/* A frame keeps the code that it started with, so its size tells which version it runs. */
-static void match(struct frame_map *map, const struct identity *who, struct known_method *known)
-{
-    const struct version **versions;
-    size_t count = classes_versions(&map->arena, crw_text(who->class_name), who->loader, &versions);
-    for (size_t v = 0; v < count; v++) {
-        struct crw_class *cls = ARENA_NEW(&map->arena, struct crw_class, 1);
-        if (!cls || crw_class_parse(&map->arena, versions[v]->bytes, versions[v]->size, cls))
-            return;
-        const struct method *method = find_method(versions[v], cls, who);
-        if (!method)
-            continue;
-        if (method->probed.code_size == who->code_size) {
-            known->method = method;
-            known->plan =
-                crw_replan(&map->arena, cls, method->index, &versions[v]->options, &method->probed);
-            return;
-        }
-        if (cls->methods[method->index].code_size == who->code_size) {
-            known->method = NULL;
-            classes_skip(cls->name, &cls->methods[method->index],
-                         "already running when counting began");
-            return;
-        }
-        known->method = known->method ? known->method : method;
-    }
-}
-
 static void identify(struct frame_map *map, struct known_method *known)
 {
-    struct identity who = {0};
-    jclass klass = NULL;
-    jobject loader = NULL;
-    jlocation start, end;
-    if ((*jvmti)->GetMethodDeclaringClass(jvmti, known->id, &klass) != JVMTI_ERROR_NONE)
-        return;
-    who.class_name = vm_class_name(&map->arena, klass);
-    known->is_runtime = who.class_name && strcmp(who.class_name, CRW_RUNTIME) == 0;
-    if (who.class_name &&
-        (*jvmti)->GetMethodLocation(jvmti, known->id, &start, &end) == JVMTI_ERROR_NONE &&
-        (*jvmti)->GetMethodName(jvmti, known->id, &who.name, &who.descriptor, NULL) ==
-            JVMTI_ERROR_NONE) {
-        (*jvmti)->GetClassLoader(jvmti, klass, &loader);
-        who.loader = hook_loader_id(loader);
-        who.code_size = (uint32_t)end + 1;
-        match(map, &who, known);
+    struct origin origin;
+    origin_find(map->env, &map->arena, known->id, &origin);
+    known->method = origin.method;
+    known->is_runtime = origin.is_runtime;
+    if (origin.unchanged)
+        classes_skip(origin.cls.name, origin.unchanged, "already running when counting began");
+    if (origin.method && !origin.moved) {
+        struct crw_class *cls = arena_copy(&map->arena, &origin.cls, sizeof *cls);
+        known->plan = cls ? crw_replan(&map->arena, cls, origin.method->index,
+                                       &origin.method->version->options, &origin.method->probed)
+                          : NULL;
     }
-    vm_free(who.name);
-    vm_free(who.descriptor);
-    (*map->env)->DeleteLocalRef(map->env, loader);
-    (*map->env)->DeleteLocalRef(map->env, klass);
 }
 
 static const struct known_method *look_up(struct frame_map *map, jmethodID id)
