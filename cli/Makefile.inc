@@ -41,6 +41,8 @@ bprof_SOURCES = \
 	cli/views/skipped.c \
 	cli/views/stacks.c \
 	cli/views/summary.c \
+	cli/views/summary.h \
+	cli/views/summary_print.c \
 	cli/views/threads.c \
 	cli/views/traces.c \
 	cli/views/tree.c \

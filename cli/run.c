@@ -80,6 +80,8 @@ static struct hprof_style choose_style(const struct settings *settings)
     if (*end || !(cutoff >= 0 && cutoff <= 1))
         die("--cutoff takes %s, not '%s'", agent_options[OPTION_cutoff].values, text);
     bool old = !strcmp(setting(settings, OPTION_cpu), "old");
+    if (old && settings->given[OPTION_format] && *settings->given[OPTION_format] == 'b')
+        die("--cpu old is a layout of the text format; for a binary dump, use --cpu times");
     return (struct hprof_style){old || *setting(settings, OPTION_format) == 'a', cutoff,
                                 *setting(settings, OPTION_force) == 'y', old};
 }
@@ -111,12 +113,14 @@ static bool parse(struct settings *settings, int argc, char **argv)
     return true;
 }
 
+/* The JVMs write binary dumps, so cpu=old is cpu=times to them. */
 static const char *options_for_agent(const struct settings *settings)
 {
     const char *options = "";
     for (int i = 0; i < OPTIONS; i++)
         if (settings->given[i] && !is_ours(i))
-            options = FORMAT("%s,%s=%s", options, agent_options[i].name, settings->given[i]);
+            options = FORMAT("%s,%s=%s", options, agent_options[i].name,
+                             i == OPTION_cpu && settings->style.old ? "times" : settings->given[i]);
     return options;
 }
 

@@ -15,8 +15,10 @@ hprof_format_libhprof_la_SOURCES = \
 	hprof-format/schema.h \
 	hprof-format/sink.c \
 	hprof-format/sink.h \
+	hprof-format/text.h \
 	hprof-format/triple_map.c \
 	hprof-format/utf8.c \
 	hprof-format/utf8.h \
 	hprof-format/write_binary.c \
+	hprof-format/write_stacks.c \
 	hprof-format/write_text.c

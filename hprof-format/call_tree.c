@@ -184,7 +184,8 @@ struct call_arcs call_tree_arcs(const struct call_tree *tree)
             continue;
         struct call_arc arc = {tree->nodes[node->parent].method_index, node->method_index};
         /* The label, and a caller that it holds, stand for no call. */
-        if (folded != NONE && !node->sums.calls && (arc.caller == folded || arc.callee == folded))
+        if (folded != NONE && !node->sums.calls && !node->sums.samples &&
+            (arc.caller == folded || arc.callee == folded))
             continue;
         keys[i] = triple_map_put(&known, arc.caller, arc.callee, 0, arcs.count);
         if (keys[i] == arcs.count)

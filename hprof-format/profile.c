@@ -48,6 +48,19 @@ bool profile_weighs_time(const struct profile_timing *timing)
     return !timing->event;
 }
 
+uint64_t profile_percentile(const struct profile_trace *trace, uint64_t percent)
+{
+    uint64_t rank = trace->calls / 100 * percent + (trace->calls % 100 * percent + 99) / 100;
+    uint64_t seen = 0;
+    for (uint32_t i = 0; rank < trace->calls && i < trace->bucket_count; i++) {
+        uint64_t from = trace->buckets[i].from_ns;
+        seen += trace->buckets[i].calls;
+        if (seen >= rank)
+            return from < trace->min_ns ? trace->min_ns : from;
+    }
+    return trace->max_ns;
+}
+
 uint64_t profile_bytecodes(const struct counts *counts)
 {
     uint64_t sum = 0;

@@ -78,7 +78,7 @@ static int write_dump(int fd, const struct profile *profile, const struct hprof_
 {
     struct sink sink = {.fd = fd};
     if (style->text)
-        hprof_write_text(&sink, profile, style->cutoff);
+        hprof_write_text(&sink, profile, style);
     else
         hprof_write_binary(&sink, profile);
     sink_flush(&sink);

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "profile.h"
+#include "hprof.h"
 
 enum { SINK_BATCH = 64 * 1024 };
 
@@ -20,5 +20,6 @@ uint8_t *sink_append(struct sink *sink, uint64_t size);
 void sink_flush(struct sink *sink);
 
 void hprof_write_binary(struct sink *sink, const struct profile *profile);
-void hprof_write_text(struct sink *sink, const struct profile *profile, double cutoff);
+void hprof_write_text(struct sink *sink, const struct profile *profile,
+                      const struct hprof_style *style);
 #endif

@@ -193,6 +193,9 @@ uint32_t profile_find_label(const struct profile *profile, const char *label);
 /* Whether weights are nanoseconds, and not events. */
 bool profile_weighs_time(const struct profile_timing *timing);
 
+/* The least duration that `percent` of the calls do not exceed, to the width of a bucket. */
+uint64_t profile_percentile(const struct profile_trace *trace, uint64_t percent);
+
 /* The sum of all instruction counts. */
 uint64_t profile_bytecodes(const struct counts *counts);
 

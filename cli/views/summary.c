@@ -1,24 +1,31 @@
-/* The top rows of other views, laid out to fit a screen of 80 by 24. */
+/* The top rows of other views: as many as fit one screen. */
+#include "summary.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #include "../names.h"
-#include "view.h"
+
+#define NONE PROFILE_NONE
 
 enum {
-    WIDTH = 80,
-    SHARE_WIDTH = 6,
+    SCREEN_LINES = 24,
+    FIXED_LINES = 15, /* of a summary with counts and times, less its notes and ranked methods */
     METHOD_ROWS = 7,
-    FEWEST_JDK_ROWS = 2,
+    FEWEST_ROWS = 3, /* of counts */
+    FEWEST_TIMED_ROWS = 2,
     LINE_ROWS = 3,
-    LIST_ITEMS = 5
+    LIST_ITEMS = 5,
+    PATH_PART = 10, /* the hottest path ends before less than one such part of its thread */
 };
-enum { SECTION, NAME, METHOD, BYTECODES, SHARE };
 
 static const struct column columns[] = {
-    [SECTION] = {"section", CELL_TEXT, IN_ORDER}, [NAME] = {"name", CELL_TEXT, IN_ORDER},
-    [METHOD] = {"method", CELL_METHOD, IN_ORDER}, [BYTECODES] = {"bytecodes", CELL_COUNT, IN_ORDER},
+    [SECTION] = {"section", CELL_TEXT, IN_ORDER},
+    [NAME] = {"name", CELL_TEXT, IN_ORDER},
+    [METHOD] = {"method", CELL_METHOD, IN_ORDER},
+    [BYTECODES] = {"bytecodes", CELL_COUNT, IN_ORDER},
     [SHARE] = {"share", CELL_SHARE, IN_ORDER},
+    [WEIGHT] = {"time_ns", CELL_WEIGHT, IN_ORDER},
+    [WEIGHT_SHARE] = {"time_share", CELL_SHARE, IN_ORDER},
 };
 
 struct summary {
@@ -26,11 +33,37 @@ struct summary {
     const struct selection *all;
 };
 
-static void add_row(const struct summary *summary, const char *section, const char *name,
-                    const struct method *method, uint64_t bytecodes)
+bool summary_ranks_time(const struct selection *selection)
+{
+    return selection->weight &&
+           (selection->times->sample_count >= FEWEST_SAMPLES || !selection->has_bytecodes);
+}
+
+static void add_count(const struct summary *summary, const char *section, const char *name,
+                      const struct method *method, uint64_t bytecodes, uint64_t whole)
 {
     TABLE_ADD(summary->table, TEXT(section), TEXT(name), METHOD(method), NUMBER(bytecodes),
-              SHARE(bytecodes, summary->all->bytecodes));
+              SHARE(bytecodes, whole), NUMBER(NO_VALUE), MAYBE_SHARE(false, 0, 0));
+}
+
+static void add_time(const struct summary *summary, const char *section, const char *name,
+                     const struct method *method, uint64_t weight, double share)
+{
+    TABLE_ADD(summary->table, TEXT(section), TEXT(name), METHOD(method), NUMBER(NO_VALUE),
+              MAYBE_SHARE(false, 0, 0), NUMBER(weight), {.share = share});
+}
+
+static size_t rows_or_top(const struct summary *summary, size_t rows)
+{
+    return summary->all->query->has_top ? summary->all->query->top : rows;
+}
+
+static const char *line_name(const struct table *lines, const union cell *row)
+{
+    uint64_t line = row[table_column(lines, "line")].number;
+    return line == NO_VALUE
+               ? NULL
+               : FORMAT("%s:%s", row->method->owner->source, plain_number(DIGITS, line));
 }
 
 /* The first column of each of these views says what a row is about. */
@@ -38,19 +71,17 @@ static void add_section(const struct summary *summary, const char *section, cons
                         const struct selection *part, size_t top)
 {
     struct table rows = view_rows(view, part);
-    table_order(&rows, view->order, part->query->has_top ? part->query->top : top);
+    table_order(&rows, view->order, rows_or_top(summary, top));
+    bool of_methods = view->columns->type == CELL_METHOD;
     for (size_t i = 0; i < rows.row_count; i++) {
         const union cell *row = table_row(&rows, i);
         uint64_t bytecodes = row[table_column(&rows, view->order.first)].number;
-        uint64_t line = view == &lines_view ? row[table_column(&rows, "line")].number : NO_VALUE;
-        if (line != NO_VALUE)
-            add_row(summary, section,
-                    FORMAT("%s:%s", row->method->owner->source, plain_number(DIGITS, line)),
-                    row->method, bytecodes);
-        else if (view == &methods_view)
-            add_row(summary, section, "", row->method, bytecodes);
-        else if (view != &lines_view)
-            add_row(summary, section, row->text, NULL, bytecodes);
+        const char *name = view == &lines_view ? line_name(&rows, row)
+                           : of_methods        ? ""
+                                               : row->text;
+        if (name && bytecodes != NO_VALUE)
+            add_count(summary, section, name, of_methods ? row->method : NULL, bytecodes,
+                      summary->all->bytecodes);
     }
     free(rows.cells);
 }
@@ -64,161 +95,164 @@ static struct selection part_of(const struct selection *all, bool jdk)
     return part;
 }
 
-static void fill(struct table *table, const struct selection *all)
+static void add_counts(const struct summary *summary, size_t rows)
 {
-    struct summary summary = {table, all};
+    const struct selection *all = summary->all;
     struct selection program = part_of(all, false), jdk = part_of(all, true);
-    size_t program_rows = METHOD_ROWS;
+    size_t program_rows = rows;
     if (jdk.method_count)
-        program_rows -= jdk.bytecodes > program.bytecodes ? FEWEST_JDK_ROWS + 1 : FEWEST_JDK_ROWS;
+        program_rows -= (rows + (jdk.bytecodes > program.bytecodes ? 2 : 0)) / 3;
     if (program_rows > program.method_count)
         program_rows = program.method_count;
 
-    add_row(&summary, "total", "program", NULL, program.bytecodes);
-    add_row(&summary, "total", "jdk", NULL, jdk.bytecodes);
-    add_section(&summary, "program", &methods_view, &program, program_rows);
-    add_section(&summary, "jdk", &methods_view, &jdk, METHOD_ROWS - program_rows);
-    add_section(&summary, "lines", &lines_view, program.method_count ? &program : &jdk, LINE_ROWS);
-    add_section(&summary, "packages", &packages_view, all, LIST_ITEMS);
-    add_section(&summary, "opcodes", &opcodes_view, all, LIST_ITEMS);
+    add_count(summary, "total", "program", NULL, program.bytecodes, all->bytecodes);
+    add_count(summary, "total", "jdk", NULL, jdk.bytecodes, all->bytecodes);
+    add_section(summary, "program", &methods_view, &program, program_rows);
+    add_section(summary, "jdk", &methods_view, &jdk, rows - program_rows);
+    add_section(summary, "lines", &lines_view, program.method_count ? &program : &jdk, LINE_ROWS);
+    add_section(summary, "packages", &packages_view, all, LIST_ITEMS);
+    add_section(summary, "opcodes", &opcodes_view, all, LIST_ITEMS);
 }
 
-/* Steps `*index` to the next row of a section, which is NULL if there is none. */
-static const union cell *next_row(const struct table *table, const char *section, size_t *index)
+static void add_kinds(const struct summary *summary)
 {
-    while (*index < table->row_count)
-        if (!strcmp(table_row(table, (*index)++)[SECTION].text, section))
-            return table_row(table, *index - 1);
-    return NULL;
+    const struct selection *all = summary->all;
+    const struct call_sums *sums = thread_sums(all);
+    uint64_t kinds[PROFILE_OTHER_VM + 1] = {0};
+    for (uint32_t i = 0; i < all->profile->thread_count; i++)
+        kinds[all->profile->threads[i].kind] += sums[i].self;
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        add_time(summary, "threads", thread_kinds[i], NULL, kinds[i],
+                 share_of(kinds[i], all->weight));
 }
 
-static const union cell *total_row(const struct table *table, const char *name)
+static bool in_program(const struct call_tree *tree, const struct call_node *node)
 {
-    size_t index = 0;
-    const union cell *row;
-    while ((row = next_row(table, "total", &index)) && strcmp(row[NAME].text, name) != 0)
-        continue;
-    return row;
+    return tree->profile->threads[node->thread_index].kind == PROFILE_PROGRAM;
 }
 
-/* Packages are shown only if they fit for every method, so that the rows look alike. */
-static bool packages_fit(const struct table *table, int width)
+/* By self time in the program's threads: the VM's own have their shares. */
+static void add_timed_methods(const struct summary *summary, size_t top)
 {
-    for (size_t i = 0; i < table->row_count; i++) {
-        const union cell *row = table_row(table, i);
-        if (!*row[NAME].text && row[METHOD].method &&
-            text_width(printable(method_label(row[METHOD].method, true))) > width)
-            return false;
+    const struct selection *all = summary->all;
+    const struct call_tree *tree = &all->times->tree;
+    uint64_t *weights = NEW(uint64_t, all->profile->method_count);
+    for (const struct call_node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+        if (node->depth && (in_program(tree, node) || all->query->threads.count))
+            weights[node->method_index] += node->sums.self;
+    struct table rows = {columns, .column_count = LENGTH(columns)};
+    for (const struct method *m = all->methods; m < all->methods + all->method_count; m++)
+        if (weights[m->index])
+            add_time(&(struct summary){&rows, all}, "time", "", m, weights[m->index],
+                     share_of(weights[m->index], all->weight));
+    table_order(&rows, (struct order){"time_ns", NULL}, rows_or_top(summary, top));
+    for (size_t i = 0; i < rows.row_count; i++)
+        table_add(summary->table, table_row(&rows, i), LENGTH(columns));
+    free(rows.cells);
+}
+
+static void add_timed_lines(const struct summary *summary)
+{
+    struct selection sampled = selection_part(summary->all);
+    for (size_t i = 0; i < summary->all->method_count; i++) {
+        const struct method *method = &summary->all->methods[i];
+        if (sampled.times->sampled[method->index] && method->data->line_count)
+            selection_add(&sampled, method);
     }
-    return true;
-}
-
-/* When room is short, the parameters go. Marks stay. */
-static const char *fit_label(const union cell *row, int width, bool with_package)
-{
-    const struct method *method = row[METHOD].method;
-    if (*row[NAME].text)
-        return text_fit(printable(FORMAT("%s in %s", row[NAME].text, method->data->name)), width);
-    const char *label = printable(method_label(method, with_package));
-    if (text_width(label) <= width)
-        return label;
-    const char *marks = *method_marks(method) ? FORMAT(" [%s]", method_marks(method)) : "";
-    label = FORMAT("%s.%s(...)", simple_name(method->owner->name), method->data->name);
-    return FORMAT("%s%s", text_fit(printable(label), width - text_width(marks)), marks);
-}
-
-static void print_ranking(FILE *out, const struct report *report, const char *section,
-                          const char *title)
-{
-    const union cell *total = total_row(&report->table, section), *row;
-    int digits = (int)strlen(grouped_number(DIGITS, report->selection->bytecodes));
-    int width = WIDTH - digits - SHARE_WIDTH - 6;
-    bool with_package = packages_fit(&report->table, width);
-    for (size_t index = 0; (row = next_row(&report->table, section, &index)); title = NULL) {
-        if (title && total)
-            (void)fprintf(out, "%*s  %*s  %s\n", digits,
-                          grouped_number(DIGITS, total[BYTECODES].number), SHARE_WIDTH,
-                          percent(DIGITS, total[SHARE].share), title);
-        else if (title)
-            (void)fprintf(out, "%*s%s\n", digits + SHARE_WIDTH + 4, "", title);
-        (void)fprintf(out, "%*s  %*s    %s\n", digits,
-                      grouped_number(DIGITS, row[BYTECODES].number), SHARE_WIDTH,
-                      percent(DIGITS, row[SHARE].share), fit_label(row, width, with_package));
+    struct table rows = view_rows(&lines_view, &sampled);
+    table_order(&rows, (struct order){"self_ns", NULL}, rows_or_top(summary, LIST_ITEMS));
+    for (size_t i = 0; i < rows.row_count; i++) {
+        const union cell *row = table_row(&rows, i);
+        uint64_t weight = row[table_column(&rows, "self_ns")].number;
+        if (weight && line_name(&rows, row))
+            add_time(summary, "timed_lines", line_name(&rows, row), row->method, weight,
+                     row[table_column(&rows, "self_share")].share);
     }
+    free(rows.cells);
 }
 
-/* As many items as fit on one line, and at least one. */
-static void print_list(FILE *out, const struct table *table, const char *section, const char *title)
+static uint64_t total_of(const struct call_node *node, bool by_time)
 {
-    const char *line = title;
-    const union cell *row;
-    for (size_t index = 0; (row = next_row(table, section, &index));) {
-        const char *longer = FORMAT("%s%s %s %s", line, line == title ? "" : ",",
-                                    text_fit(printable(row[NAME].text), WIDTH - 20),
-                                    percent(DIGITS, row[SHARE].share));
-        if (text_width(longer) > WIDTH)
+    return by_time ? node->sums.total : node->sums.total_bytecodes;
+}
+
+/* By node, its child with the largest total, or NONE. One more entry has the program's top thread.
+ */
+static const uint32_t *find_heaviest(const struct call_tree *tree, bool by_time)
+{
+    uint32_t *heaviest = NEW(uint32_t, tree->count + 1);
+    heaviest[tree->count] = NONE;
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        uint32_t *best = &heaviest[node->depth ? node->parent : tree->count];
+        heaviest[i] = NONE;
+        if (in_program(tree, node) &&
+            total_of(node, by_time) > (*best == NONE ? 0 : total_of(&tree->nodes[*best], by_time)))
+            *best = i;
+    }
+    return heaviest;
+}
+
+/* Follows the heaviest callee for as long as it outweighs what its caller does itself. Each row has
+ * the total of one step. */
+static void add_path(const struct summary *summary, bool by_time)
+{
+    const struct selection *all = summary->all;
+    struct call_tree tree = selected_tree(all);
+    const uint32_t *heaviest = find_heaviest(&tree, by_time);
+    uint32_t root = heaviest[tree.count];
+    for (uint32_t at = root; at != NONE && heaviest[at] != NONE; at = heaviest[at]) {
+        const struct call_node *caller = &tree.nodes[at], *node = &tree.nodes[heaviest[at]];
+        uint64_t total = total_of(node, by_time);
+        if (total < (by_time ? caller->sums.self : caller->sums.self_bytecodes) ||
+            total < total_of(&tree.nodes[root], by_time) / PATH_PART)
             break;
-        line = longer;
+        const struct method *method = all->by_index[node->method_index];
+        if (by_time)
+            add_time(summary, "path", "", method, total, share_of(total, all->times->whole.total));
+        else
+            add_count(summary, "path", "", method, total, all->times->whole.total_bytecodes);
     }
-    (void)fprintf(out, "%s\n", line);
 }
 
-static void print_heading(FILE *out, const struct report *report)
+/* How many ranked methods the screen has room for, beside `more` lines. */
+static size_t room(const struct selection *all, size_t more, size_t fewest)
 {
-    const struct profile *profile = report->selection->profile;
-    uint64_t threads = 0;
-    for (uint32_t i = 0; i < profile->thread_count; i++)
-        threads += profile->threads[i].members;
-    if (*profile->command)
-        (void)fprintf(out, "%s\n", text_fit(printable(profile->command), WIDTH));
-    const char *line =
-        FORMAT("%.2f s, %s, %s%s", (double)profile->elapsed_ns / 1e9, quantity(threads, "thread"),
-               profile->runs > 1 ? FORMAT("%u JVMs: ", profile->runs) : "", profile->vm);
-    (void)fprintf(out, "%s\n", text_fit(printable(line), WIDTH));
-    for (size_t i = 0; i < report->notes.count; i++)
-        (void)fprintf(out, "%s\n", text_fit(printable(report->notes.items[i]), WIDTH));
+    size_t taken = FIXED_LINES + more + selection_notes(all, summary_view.notes).count +
+                   (all->profile->timing.trace_count > 0);
+    return taken + fewest < SCREEN_LINES ? SCREEN_LINES - taken : fewest;
 }
 
-static void print_advice(FILE *out, const struct report *report)
+static void fill(struct table *table, const struct selection *all)
 {
-    const union cell *row = next_row(&report->table, "program", &(size_t){0});
-    if (!row)
-        row = next_row(&report->table, "jdk", &(size_t){0});
-    const struct method *method = row[METHOD].method;
-    const char *name = FORMAT("%s.%s", simple_name(method->owner->name), method->data->name);
-    const char *file = "";
-    for (size_t i = 0; i < report->files->count; i++)
-        file = FORMAT("%s %s", file, shell_word(printable(report->files->items[i])));
-    const char *first = FORMAT("Next: bprof annotate %s%s%s", *name == '-' ? "-- " : "",
-                               shell_word(printable(name)), file);
-    const char *second = FORMAT("bprof report --view methods%s", file);
-    bool fits = text_width(first) + text_width(second) + 6 <= WIDTH;
-    (void)fprintf(out, "%s%s%s\n", first, fits ? "  or  " : "\n  or: ", second);
-}
-
-static void print(FILE *out, const struct report *report)
-{
-    print_heading(out, report);
-    (void)fprintf(out, "\n%s\n", describe_total(report->selection));
-    if (!report->selection->has_bytecodes)
-        return;
-    print_ranking(out, report, "program", "in the program and its libraries, most of all:");
-    print_ranking(out, report, "jdk", "in the JDK, most of all:");
-    bool own = total_row(&report->table, "program")[BYTECODES].number;
-    print_ranking(out, report, "lines", own ? "the program's hottest lines:" : "hottest lines:");
-    (void)fputs("\n", out);
-    print_list(out, &report->table, "packages", "Packages:");
-    print_list(out, &report->table, "opcodes", "Opcodes: ");
-    if (report->files)
-        print_advice(out, report);
+    struct summary summary = {table, all};
+    const struct profile_timing *timing = &all->profile->timing;
+    bool by_time = summary_ranks_time(all);
+    size_t rows = METHOD_ROWS, timed_rows = METHOD_ROWS + LINE_ROWS;
+    if (by_time && all->has_bytecodes) {
+        rows = room(all, 0, FEWEST_ROWS + FEWEST_TIMED_ROWS);
+        timed_rows = rows / 2;
+        rows -= timed_rows;
+    } else if (timing->cpu || timing->trace_count) {
+        rows = room(all, LINE_ROWS - 1 + (timing->path_count > 0), FEWEST_ROWS);
+    }
+    if (all->has_bytecodes)
+        add_counts(&summary, rows);
+    if (all->times->measured)
+        add_kinds(&summary);
+    if (by_time) {
+        add_timed_methods(&summary, timed_rows);
+        add_timed_lines(&summary);
+    }
+    add_path(&summary, by_time);
 }
 
 const struct view summary_view = {"summary",
-                                  "where the work is, on one screen (the default)",
+                                  "where the work and the time are, on one screen (the default)",
                                   COLUMNS(columns),
                                   {"bytecodes", NULL},
                                   fill,
                                   VIEW_SECTIONS,
-                                  NOTE_COUNTS | NOTE_TREE,
-                                  print,
+                                  NOTE_COUNTS | NOTE_TREE | NOTE_BRIEF,
+                                  summary_print,
                                   NULL};

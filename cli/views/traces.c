@@ -22,20 +22,6 @@ static const struct column native_columns[] = {
     {"marks", CELL_TEXT, DATA_ONLY},
 };
 
-/* The least duration that `percent` of the calls do not exceed. */
-static uint64_t percentile(const struct profile_trace *trace, uint64_t percent)
-{
-    uint64_t rank = trace->calls / 100 * percent + (trace->calls % 100 * percent + 99) / 100;
-    uint64_t seen = 0;
-    for (uint32_t i = 0; rank < trace->calls && i < trace->bucket_count; i++) {
-        uint64_t from = trace->buckets[i].from_ns;
-        seen += trace->buckets[i].calls;
-        if (seen >= rank)
-            return from < trace->min_ns ? trace->min_ns : from;
-    }
-    return trace->max_ns;
-}
-
 static void add_trace(struct table *table, const struct selection *selection,
                       const struct profile_trace *trace)
 {
@@ -43,7 +29,7 @@ static void add_trace(struct table *table, const struct selection *selection,
     if (calls && selection->kept[trace->method_index])
         TABLE_ADD(table, METHOD(selection->by_index[trace->method_index]), NUMBER(calls),
                   NUMBER(trace->total_ns), NUMBER(trace->min_ns), NUMBER(trace->total_ns / calls),
-                  NUMBER(percentile(trace, 50)), NUMBER(percentile(trace, 99)),
+                  NUMBER(profile_percentile(trace, 50)), NUMBER(profile_percentile(trace, 99)),
                   NUMBER(trace->max_ns));
 }
 
