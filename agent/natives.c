@@ -36,6 +36,7 @@ struct early_binding {
 
 /* An environment of our own, for which the start phase begins before any Java code runs. */
 static jvmtiEnv *binder;
+static JavaVM *java;
 
 /* Nobody calls the VM with this lock, so nobody can be suspended with it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -64,16 +65,36 @@ static void release_names(JNIEnv *env, const struct names *names)
         (*env)->DeleteLocalRef(env, names->klass);
 }
 
-/* `found` is in scratch memory. NULL when the table is full or memory is short. */
-static struct native *intern(struct arena *scratch, const struct native *found)
+static struct crw_text owner_of(const struct names *names)
+{
+    return (struct crw_text){names->signature + 1, (uint32_t)strlen(names->signature) - 2};
+}
+
+/* Fills in a record in scratch memory, and returns its key. NULL when memory is short. */
+static const char *describe(struct arena *scratch, const struct names *names, struct native *out)
+{
+    *out = (struct native){.class_name = crw_readable_class(scratch, owner_of(names)),
+                           .name = crw_readable(scratch, crw_text(names->name)),
+                           .descriptor = crw_readable(scratch, crw_text(names->descriptor)),
+                           .access = (uint32_t)names->access};
+    if (scratch->failed)
+        return NULL;
+    out->rule = native_rule(out->class_name, out->name);
+    return arena_printf(scratch, "%s.%s%s", out->class_name, out->name, out->descriptor);
+}
+
+static struct native *find(const char *key)
 {
     struct native *native;
-    const char *key =
-        arena_printf(scratch, "%s.%s%s", found->class_name, found->name, found->descriptor);
-    uint32_t number = HASH_COUNT(by_name);
-    if (!key)
-        return NULL;
     HASH_FIND(hh, by_name, key, (unsigned)strlen(key), native);
+    return native;
+}
+
+/* NULL when the table is full or memory is short. */
+static struct native *intern(const char *key, const struct native *found)
+{
+    struct native *native = find(key);
+    uint32_t number = HASH_COUNT(by_name);
     if (native || number == METER_CAPACITY)
         return native;
     native = arena_copy(&records, found, sizeof *found);
@@ -104,18 +125,13 @@ static void *closure_for(struct native *native, const struct names *names, void 
 /* Returns the address that the VM is to call. */
 static void *wrap(struct arena *scratch, const struct names *names, void *function)
 {
-    struct crw_text owner = {names->signature + 1, (uint32_t)strlen(names->signature) - 2};
+    struct crw_text owner = owner_of(names);
     if (crw_text_is(owner, CRW_RUNTIME) || !options_select(&options, scratch, owner))
         return function;
-    struct native found = {.class_name = crw_readable_class(scratch, owner),
-                           .name = crw_readable(scratch, crw_text(names->name)),
-                           .descriptor = crw_readable(scratch, crw_text(names->descriptor)),
-                           .access = (uint32_t)names->access};
-    if (!scratch->failed)
-        found.rule = native_rule(found.class_name, found.name);
-
+    struct native found;
+    const char *key = describe(scratch, names, &found);
     pthread_mutex_lock(&lock);
-    struct native *native = scratch->failed ? NULL : intern(scratch, &found);
+    struct native *native = key ? intern(key, &found) : NULL;
     overflowed |= !native;
     if (native && native->rule.cover != NATIVE_UNWRAPPED)
         function = closure_for(native, names, function);
@@ -178,6 +194,7 @@ void natives_load(JavaVM *vm)
 {
     if (!options.natives)
         return;
+    java = vm;
     const jvmtiCapabilities binding = {.can_generate_native_method_bind_events = 1};
     const jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind};
     if (!meter_prepare() || (*vm)->GetEnv(vm, (void **)&binder, JVMTI_VERSION_1_0) != JNI_OK ||
@@ -195,6 +212,24 @@ void natives_load(JavaVM *vm)
 void natives_start(void)
 {
     closures_start();
+}
+
+uint32_t natives_number(jmethodID method)
+{
+    JNIEnv *env;
+    if (!binder || (*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_2) != JNI_OK)
+        return UINT32_MAX;
+    struct names names;
+    struct native found;
+    struct arena scratch = {0};
+    const char *key = find_names(method, &names) ? describe(&scratch, &names, &found) : NULL;
+    release_names(env, &names);
+    pthread_mutex_lock(&lock);
+    const struct native *native = key ? find(key) : NULL;
+    uint32_t number = native && native->closures.list ? native->closures.native : UINT32_MAX;
+    pthread_mutex_unlock(&lock);
+    arena_release(&scratch);
+    return number;
 }
 
 uint32_t natives_method(struct catalog *catalog, uint32_t number)
