@@ -185,9 +185,9 @@ class Dump:
         """Sums `column` by `key(row)`, and leaves out zeros."""
         sums = collections.Counter()
         for row in self.rows(view, *flags):
-            if not 0 <= int(row[column]) < 2 ** 62:
+            if not 0 <= int(row[column] or 0) < 2 ** 62:
                 raise AssertionError(f"not a count: {row}")
-            sums[key(row)] += int(row[column])
+            sums[key(row)] += int(row[column] or 0)
         return +sums
 
     @functools.cached_property
