@@ -7,7 +7,15 @@ libbprof_la_SOURCES = \
 	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
 	agent/virtual.c agent/virtual.h agent/vm.c \
 	agent/catalog.c agent/catalog.h agent/origin.c agent/origin.h \
-	agent/sampler/events.c agent/sampler/events.h \
+	agent/sampler/arch.h agent/sampler/code_cache.c agent/sampler/code_cache.h \
+	agent/sampler/collector.c agent/sampler/collector.h agent/sampler/events.c \
+	agent/sampler/events.h agent/sampler/journal.c agent/sampler/journal.h \
+	agent/sampler/perf.c agent/sampler/perf.h agent/sampler/publish.c \
+	agent/sampler/publish.h agent/sampler/raw.h agent/sampler/sampler.c \
+	agent/sampler/sampler.h agent/sampler/stacks.c agent/sampler/stacks.h \
+	agent/sampler/symbols.c agent/sampler/symbols.h agent/sampler/tasks.c \
+	agent/sampler/tasks.h agent/sampler/ticks.c agent/sampler/ticks.h \
+	agent/sampler/walk.c agent/sampler/walk.h \
 	agent/assemble_paths.c agent/contexts.c agent/contexts.h agent/paths.c agent/paths.h \
 	agent/durations.c agent/durations.h agent/trace.c agent/trace.h agent/trace_log.c \
 	agent/trace_log.h agent/native_closure.c agent/native_closure.h agent/native_meter.c \

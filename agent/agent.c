@@ -6,12 +6,15 @@
 #include "dump.h"
 #include "hook.h"
 #include "hotspot.h"
+#include "natives.h"
 #include "options.h"
+#include "sampler/sampler.h"
 #include "threads.h"
 #include "virtual.h"
 
 const struct store *store;
 static bool can_retransform;
+static atomic_bool counting;
 
 static void decline(const char *given)
 {
@@ -31,7 +34,7 @@ static bool start_counting(JNIEnv *env)
     }
     if (hotspot)
         hotspot_make_room();
-    virtual_start(env);
+    counting = true;
     threads_start(env);
     threads_mute(env, true);
     hook_start(env, can_retransform);
@@ -41,9 +44,31 @@ static bool start_counting(JNIEnv *env)
 
 static void JNICALL on_init(jvmtiEnv *unused, JNIEnv *env, jthread thread)
 {
-    (void)unused, (void)thread;
-    if ((!options.count || start_counting(env)) && options.doe)
+    (void)unused;
+    sampler_prepare(env, thread);
+    virtual_start(env);
+    if (options.count && !start_counting(env))
+        return;
+    sampler_start(env, thread);
+    natives_start();
+    if (options.doe)
         (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+{
+    if (sampler_owns(env, thread))
+        return;
+    sampler_on_thread_start(env, thread);
+    if (counting)
+        threads_on_start(unused, env, thread);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+{
+    if (counting)
+        threads_on_end(unused, env, thread);
+    sampler_on_thread_end(env);
 }
 
 static void JNICALL on_death(jvmtiEnv *unused, JNIEnv *env)
@@ -63,7 +88,6 @@ static void add_capabilities(void)
     };
     can_retransform = (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE &&
                       wanted.can_retransform_classes;
-    virtual_enable();
 }
 
 /* CVM offers only JVMTI 1.0 by number, and ignores what Agent_OnLoad returns. */
@@ -72,8 +96,10 @@ static bool connect_to(JavaVM *vm)
     const jvmtiEventCallbacks callbacks = {
         .VMInit = on_init,
         .VMDeath = on_death,
-        .ThreadStart = threads_on_start,
-        .ThreadEnd = threads_on_end,
+        .ThreadStart = on_thread_start,
+        .ThreadEnd = on_thread_end,
+        .ClassLoad = sampler_on_class_load,
+        .ClassPrepare = sampler_on_class_prepare,
         .ClassFileLoadHook = hook_class_file,
     };
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_1) != JNI_OK &&
@@ -83,6 +109,9 @@ static bool connect_to(JavaVM *vm)
     }
     if (options.count)
         add_capabilities();
+    virtual_enable();
+    sampler_load();
+    natives_load(vm);
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     return true;

@@ -8,8 +8,12 @@
 #include "assemble.h"
 #include "hook.h"
 #include "hprof.h"
+#include "natives.h"
 #include "options.h"
+#include "paths.h"
+#include "sampler/sampler.h"
 #include "snapshot.h"
+#include "trace.h"
 
 enum { MOST_FREE_NAMES = 1000 };
 
@@ -80,6 +84,13 @@ static bool fill(struct profile *profile, const struct ledger *ledger)
     if (!catalog)
         return false;
     bool whole = assemble_counts(ledger, catalog);
+    if (whole && options.cpu == PROFILE_CPU_TIMES)
+        paths_add_to(catalog, ledger, natives_method);
+    if (whole) {
+        sampler_add_to(catalog);
+        natives_add_to(catalog);
+        trace_add_to(catalog);
+    }
     return catalog_close(catalog) && whole;
 }
 
@@ -87,13 +98,16 @@ void dump_write(JNIEnv *env)
 {
     struct profile profile = {.isa = PROFILE_ISA_JVM};
     struct ledger *ledger = ARENA_NEW(&profile.arena, struct ledger, 1);
+    sampler_hold(env);
     describe(&profile);
     if (ledger && options.count) {
         snapshot_take(env, ledger);
         hook_list_unseen(env);
         classes_list_skips(&profile);
     }
-    if (ledger && fill(&profile, ledger))
+    bool whole = ledger && fill(&profile, ledger);
+    sampler_release();
+    if (whole)
         save(&profile);
     else
         say("cannot write %s: %s", options.file, strerror(ENOMEM));

@@ -1,7 +1,9 @@
 #include "frames.h"
 
 #include "hash.h"
+#include "natives.h"
 #include "origin.h"
+#include "paths.h"
 #include "runtime/runtime.h"
 
 enum { FIRST_STACK_ROOM = 256 };
@@ -102,13 +104,20 @@ static jint read_stack(struct frame_map *map, jthread thread)
 void frames_add(struct frame_map *map, jthread thread, bool loop_is_new, struct tally *tally)
 {
     jint count = read_stack(map, thread);
-    for (jint i = 0; i < count; i++) {
+    uint32_t node = CONTEXT_ROOT;
+    for (jint i = count; i-- > 0;) {
         const struct known_method *known = look_up(map, map->stack[i].method);
         struct crw_stop stop = locate(map, thread, map->stack, i);
+        bool is_placed = stop.kind != CRW_STOP_IN_PROBE && stop.kind != CRW_STOP_NOT_ENTERED;
+        int32_t weight = is_placed ? crw_stop_weight(known->plan, &stop) : 0;
+        if (stop.kind != CRW_STOP_NOT_ENTERED)
+            paths_follow(&node, known->method, weight, tally);
+        else if (map->stack[i].location < 0 && i > 0)
+            paths_follow_native(&node, natives_number(map->stack[i].method));
         if (stop.kind == CRW_STOP_IN_PROBE)
             tally_doubt(tally, known->method, crw_keeps_counts(known->plan) ? MOST_LOOP_TRIPS : 1);
-        else if (stop.kind != CRW_STOP_NOT_ENTERED)
-            tally_add_stop(tally, known->method, &stop, crw_stop_weight(known->plan, &stop));
+        else if (is_placed)
+            tally_add_stop(tally, known->method, &stop, weight);
         else if (known->method && !known->plan)
             tally_doubt(tally, known->method, 1);
         if (stop.kind == CRW_STOP_IN_LOOP && (i > 0 || !loop_is_new))

@@ -10,6 +10,7 @@ struct event {
     uint32_t type;
     uint64_t config;
     uint64_t interval; /* the default */
+    bool in_kernel;    /* it never happens in user code */
 };
 
 /* NULL if there is none of this name. */

@@ -1,0 +1,9 @@
+/* Copies the journal and the stacks into a profile, by name and at original positions. */
+#ifndef BPROF_PUBLISH_H
+#define BPROF_PUBLISH_H
+#include "../catalog.h"
+#include "journal.h"
+
+/* `extra` entries go with the journal's. */
+void publish_samples(struct catalog *catalog, const struct entry *extra, size_t extra_count);
+#endif

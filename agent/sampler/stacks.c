@@ -1,0 +1,177 @@
+#include "stacks.h"
+
+#include <stdlib.h>
+
+#include "../options.h"
+#include "../origin.h"
+
+enum { FIRST_ROOM = 1024, MOST_NODES = 1 << 19, RESERVED_NODES = 1 << 15, MOST_ROUTINES = 1 << 16 };
+
+static struct arena names, scratch;
+static struct routine *routines;
+static uint32_t routine_count;
+static struct node *nodes;
+static uint32_t *slots; /* twice as many as there is room for nodes: an index plus one, or 0 */
+static uint32_t node_count, room;
+static bool missed_ids;
+
+static uint32_t *find_slot(struct node node)
+{
+    uint64_t key =
+        (uintptr_t)node.what * 31 + ((uint64_t)node.parent << 20) + (uint32_t)node.offset;
+    for (uint32_t at = (uint32_t)(key * 0x9E3779B97F4A7C15U >> 40);; at++) {
+        uint32_t *slot = &slots[at & (2 * room - 1)];
+        const struct node *found = *slot ? &nodes[*slot - 1] : &node;
+        if (found->what == node.what && found->offset == node.offset &&
+            found->parent == node.parent)
+            return slot;
+    }
+}
+
+static bool grow(void)
+{
+    uint32_t larger = room ? 2 * room : FIRST_ROOM;
+    struct node *moved = realloc(nodes, larger * sizeof *nodes);
+    nodes = moved ? moved : nodes;
+    uint32_t *fresh = moved ? calloc(2 * larger, sizeof *fresh) : NULL;
+    if (!fresh)
+        return false;
+    free(slots);
+    slots = fresh;
+    room = larger;
+    for (uint32_t i = 0; i < node_count; i++)
+        *find_slot(nodes[i]) = i + 1;
+    return true;
+}
+
+/* PROFILE_NONE if the node is new and there are `most` already. */
+static uint32_t intern(struct raw_frame frame, uint32_t parent, uint32_t most)
+{
+    struct node node = {frame.what, frame.offset, parent};
+    uint32_t found = *find_slot(node);
+    if (found || node_count >= most || (node_count == room && !grow()))
+        return found - 1;
+    nodes[node_count] = node;
+    *find_slot(node) = node_count + 1;
+    return node_count++;
+}
+
+static struct raw_frame label(const char *text)
+{
+    return (struct raw_frame){RAW_LABEL, text};
+}
+
+bool stacks_start(void)
+{
+    static const char *const labels[FIXED_NODES] = {PROFILE_FOLDED, PROFILE_LOST, "[unsampled]",
+                                                    "[VM start-up]"};
+    for (int i = 0; i < FIXED_NODES && (room || grow()); i++)
+        intern(label(labels[i]), PROFILE_NONE, MOST_NODES);
+    return node_count == FIXED_NODES;
+}
+
+static void copy_details(struct routine *routine, const struct origin *origin)
+{
+    jint access = 0, count = 0;
+    jvmtiLineNumberEntry *table = NULL;
+    routine->class_name = crw_readable_class(&names, crw_text(origin->class_name));
+    routine->name = crw_readable(&names, crw_text(origin->name));
+    routine->descriptor = crw_readable(&names, crw_text(origin->descriptor));
+    routine->source = crw_readable(&names, crw_text(origin->source ? origin->source : ""));
+    (*jvmti)->GetMethodModifiers(jvmti, routine->id, &access);
+    routine->access = (uint16_t)access;
+    if (options.lineno && (*jvmti)->GetLineNumberTable(jvmti, routine->id, &count, &table) == 0)
+        routine->lines = ARENA_NEW(&names, struct profile_line, (size_t)count);
+    for (jint i = 0; i < count && routine->lines; i++)
+        routine->lines[routine->line_count++] = (struct profile_line){
+            (uint32_t)table[i].start_location, (uint32_t)table[i].line_number};
+    vm_free(table);
+}
+
+static struct routine *add_routine(JNIEnv *env, jmethodID id)
+{
+    struct origin origin;
+    arena_reset(&scratch);
+    if (routine_count == MOST_ROUTINES || !origin_find(env, &scratch, id, &origin))
+        return NULL;
+    struct routine *routine = ARENA_NEW(&names, struct routine, 1);
+    if (!routine)
+        return NULL;
+    *routine = (struct routine){.id = id,
+                                .method = origin.method,
+                                .code_size = origin.code_size,
+                                .moved = origin.moved,
+                                .is_runtime = origin.is_runtime};
+    if (!origin.method)
+        copy_details(routine, &origin);
+    if (names.failed)
+        return NULL;
+    routine_count++;
+    HASH_ADD_PTR(routines, id, routine);
+    return routine;
+}
+
+/* A method keeps its id when another agent redefines it, so its code is looked at now and then. */
+static const struct routine *find_routine(JNIEnv *env, jmethodID id, uint32_t second)
+{
+    struct routine *routine;
+    HASH_FIND_PTR(routines, &id, routine);
+    uint32_t size = routine && routine->checked != second ? origin_code_size(id) : 0;
+    if (size && size != routine->code_size) {
+        HASH_DEL(routines, routine);
+        routine = NULL;
+    }
+    routine = routine ? routine : add_routine(env, id);
+    if (routine)
+        routine->checked = second;
+    return routine;
+}
+
+/* Returns how many of the innermost frames belong to a probe. */
+static int name_frames(JNIEnv *env, struct raw_frame *frames, int count)
+{
+    uint32_t second = (uint32_t)(monotonic_ns() / 1000000000);
+    int probe = 0;
+    for (int i = 0; i < count; i++) {
+        if (!raw_is_java(frames[i]))
+            continue;
+        missed_ids |= !frames[i].what;
+        const struct routine *routine =
+            frames[i].what ? find_routine(env, (jmethodID)frames[i].what, second) : NULL;
+        jint offset = frames[i].offset < 0 ? RAW_NO_OFFSET : frames[i].offset;
+        frames[i] = routine ? (struct raw_frame){offset, routine} : label("[unknown method]");
+        probe = routine && routine->is_runtime ? i + 1 : probe;
+    }
+    return probe;
+}
+
+uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count)
+{
+    int first = name_frames(env, frames, count);
+    if (options.depth && (uint32_t)(count - first) > options.depth)
+        count = first + (int)options.depth;
+    else if (count >= MOST_FRAMES)
+        frames[count - 1] = label("[truncated]");
+    if (first == count || frames[first].what == nodes[NODE_LOST].what)
+        return NODE_LOST;
+    uint32_t node = PROFILE_NONE;
+    do
+        node = intern(frames[--count], node, MOST_NODES - RESERVED_NODES);
+    while (count > first && node != PROFILE_NONE);
+    if (node == PROFILE_NONE)
+        node = intern(frames[first], NODE_FOLDED, MOST_NODES);
+    return node == PROFILE_NONE ? NODE_FOLDED : node;
+}
+
+const struct node *stacks_nodes(uint32_t *count)
+{
+    *count = node_count;
+    return nodes;
+}
+
+bool stacks_missed_ids(void)
+{
+    bool missed = missed_ids;
+    missed_ids = false;
+    return missed;
+}

@@ -1,0 +1,41 @@
+/* All sampled stacks, as one tree of frames. Methods are named as they arrive, while their classes
+ * are still loaded. For one thread at a time. */
+#ifndef BPROF_STACKS_H
+#define BPROF_STACKS_H
+#include "../agent.h"
+#include "../catalog.h"
+#include "../hash.h"
+#include "raw.h"
+
+/* A Java method. With probes, its names are in its class's bytes. */
+struct routine {
+    jmethodID id;
+    const struct method *method;
+    const char *class_name, *name, *descriptor, *source;
+    struct profile_line *lines;
+    uint32_t line_count, access, code_size;
+    uint32_t checked; /* the second in which its code was last seen to be the same */
+    bool moved, is_runtime;
+    UT_hash_handle hh;
+};
+
+/* As a raw frame, except that a Java frame's `what` is its routine. */
+struct node {
+    const void *what;
+    int32_t offset;
+    uint32_t parent;
+};
+
+/* Returns the innermost node of a stack, which may be overwritten, without the frames of probes.
+ * When the tree is full, that is a node under [folded]. */
+uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count);
+
+enum stacks_label { NODE_FOLDED, NODE_LOST, NODE_UNSAMPLED, NODE_START_UP, FIXED_NODES };
+/* Makes the nodes above. False when memory is short. */
+bool stacks_start(void);
+
+const struct node *stacks_nodes(uint32_t *count);
+
+/* Whether a frame has lacked its method id since the last call. */
+bool stacks_missed_ids(void);
+#endif

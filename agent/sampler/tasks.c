@@ -1,0 +1,244 @@
+#include "tasks.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "../hotspot.h"
+#include "ticks.h"
+
+/* Never held across a call to the VM, so no thread can be suspended with it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct task *_Atomic first;
+static struct task *by_tid, *spare;
+static bool scanned;
+
+static struct task *find(int tid)
+{
+    struct task *task;
+    HASH_FIND_INT(by_tid, &tid, task);
+    return task;
+}
+
+/* `former` is the ended task of the same tid, if any. */
+static struct task *create(int tid, struct task *former)
+{
+    struct task *task = spare ? spare : malloc(sizeof *task);
+    if (!task)
+        return NULL;
+    spare = spare ? spare->next : NULL;
+    *task = (struct task){.next = first,
+                          .tid = tid,
+                          .counter = -1,
+                          .listed = true,
+                          .last_frame = PROFILE_NONE,
+                          .waiting_frame = PROFILE_NONE};
+    uint64_t now = former || !scanned ? ticks_meter(task) : 0;
+    task->born = !scanned ? now : former && former->last_meter <= now ? former->last_meter : 0;
+    task->booked = task->charged = task->last_meter = task->born;
+    if (former) {
+        HASH_DEL(by_tid, former);
+        former->current = false;
+    }
+    HASH_ADD_INT(by_tid, tid, task);
+    task->current = task->hh.tbl != NULL;
+    first = task;
+    return task;
+}
+
+void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool is_early)
+{
+    pthread_mutex_lock(&lock);
+    struct task *task = find(tid);
+    if (!task || task->ended)
+        task = create(tid, task);
+    if (task) {
+        task->is_carrier = is_carrier;
+        task->is_early = is_early;
+        task->polled_ns = monotonic_ns();
+        task->polled_cpu = ticks_cpu_ns(tid);
+        task->env = env;
+        task->object = object;
+        ticks_arm(task);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+struct task *tasks_current(void)
+{
+    pthread_mutex_lock(&lock);
+    struct task *task = find((int)syscall(SYS_gettid));
+    task = task && task->object && !task->ended ? task : NULL;
+    pthread_mutex_unlock(&lock);
+    return task;
+}
+
+static void end(struct task *task)
+{
+    uint64_t now = ticks_meter(task);
+    ticks_disarm(task);
+    task->last_meter = now > task->last_meter ? now : task->last_meter;
+    task->ended = true;
+}
+
+void tasks_end(struct task *task, const char *name)
+{
+    pthread_mutex_lock(&lock);
+    free(task->name);
+    task->name = strdup(name);
+    end(task);
+    pthread_mutex_unlock(&lock);
+}
+
+struct task *tasks_first(void)
+{
+    return first;
+}
+
+/* A thread that has left the VM is taken on again only if it goes on working. */
+static void notice(int tid)
+{
+    enum { EXIT_NS = 10000000 };
+    pthread_mutex_lock(&lock);
+    struct task *task = find(tid);
+    if (!task || (task->ended && ticks_meter(task) > task->last_meter + EXIT_NS)) {
+        task = create(tid, task);
+        if (task)
+            ticks_arm(task);
+    }
+    if (task)
+        task->listed = true;
+    pthread_mutex_unlock(&lock);
+    if (task && !task->object && !task->name)
+        tasks_read_status(task, true);
+}
+
+/* A listing can miss a thread while others exit, so the thread's clock has the last word. */
+static void sweep(void)
+{
+    struct task *kept = NULL, **tail = &kept;
+    pthread_mutex_lock(&lock);
+    bool rearm = ticks_signal_is_taken();
+    for (struct task *task = first, *next; task; task = next) {
+        next = task->next;
+        bool gone = !task->current || (!task->listed && !ticks_cpu_ns(task->tid));
+        task->listed = false;
+        if (gone && !task->ended)
+            end(task);
+        if (rearm && !task->ended) {
+            ticks_disarm(task);
+            ticks_arm(task);
+        }
+        if (!gone || !task->retired) {
+            *tail = task;
+            tail = &task->next;
+            continue;
+        }
+        if (task->current)
+            HASH_DEL(by_tid, task);
+        free(task->name);
+        task->next = spare;
+        spare = task;
+    }
+    *tail = NULL;
+    first = kept;
+    scanned = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void tasks_scan(int ignored_tid)
+{
+    DIR *folder = opendir("/proc/self/task");
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        int tid = (int)strtol(entry->d_name, NULL, 10);
+        if (tid > 0 && tid != ignored_tid)
+            notice(tid);
+    }
+    if (folder)
+        closedir(folder);
+    sweep();
+}
+
+const char *tasks_copy_name(const struct task *task, struct arena *arena)
+{
+    pthread_mutex_lock(&lock);
+    const char *name = task->name ? arena_strdup(arena, task->name) : NULL;
+    pthread_mutex_unlock(&lock);
+    return name;
+}
+
+bool tasks_read_status(struct task *task, bool rename)
+{
+    char path[64], line[64] = ""; /* 4711 (name) R ... */
+    (void)snprintf(path, sizeof path, "/proc/self/task/%d/stat", task->tid);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true;
+    bool whole = read(file, line, sizeof line - 1) > 0;
+    close(file);
+    const char *before = strchr(line, '('), *after = strrchr(line, ')');
+    if (!whole || !before || !after)
+        return true;
+    pthread_mutex_lock(&lock);
+    if (rename && !task->object) {
+        free(task->name);
+        task->name = strndup(before + 1, (size_t)(after - before - 1));
+    }
+    pthread_mutex_unlock(&lock);
+    return after[2] == 'R';
+}
+
+enum profile_thread_kind tasks_classify(const char **name)
+{
+    static const struct {
+        const char *start;
+        enum profile_thread_kind kind;
+        const char *whole;
+    } known[] = {
+        {"C1 Compiler", PROFILE_JIT, "C1 CompilerThread"},
+        {"C2 Compiler", PROFILE_JIT, "C2 CompilerThread"},
+        {"JVMCI", PROFILE_JIT, NULL},
+        {"Sweeper thread", PROFILE_JIT, NULL},
+        {"GC ", PROFILE_GC, NULL},
+        {"G1 ", PROFILE_GC, NULL},
+        {"ParGC ", PROFILE_GC, NULL},
+        {"CMS ", PROFILE_GC, NULL},
+        {"Gang worker", PROFILE_GC, NULL},
+        {"Shenandoah", PROFILE_GC, NULL},
+        {"ZWorker", PROFILE_GC, NULL},
+        {"ZDriver", PROFILE_GC, NULL},
+        {"ZDirector", PROFILE_GC, NULL},
+        {"ZStat", PROFILE_GC, NULL},
+        {"ZUn", PROFILE_GC, NULL},
+        {"XWorker", PROFILE_GC, NULL},
+        {"XDriver", PROFILE_GC, NULL},
+        {"XDirector", PROFILE_GC, NULL},
+        {"XStat", PROFILE_GC, NULL},
+        {"XUn", PROFILE_GC, NULL},
+        {"RuntimeWorker", PROFILE_GC, NULL},
+        {"StrDedup", PROFILE_GC, NULL},
+        {"StringDedup", PROFILE_GC, NULL},
+        {"VM Periodic", PROFILE_OTHER_VM, "VM Periodic Task Thread"},
+        {"VM Thread", PROFILE_OTHER_VM, NULL},
+        {"Service Thread", PROFILE_OTHER_VM, NULL},
+        {"Monitor Deflati", PROFILE_OTHER_VM, "Monitor Deflation Thread"},
+        {"ArchiveWorker", PROFILE_OTHER_VM, NULL},
+        {"JFR ", PROFILE_OTHER_VM, NULL},
+    };
+    if (strcmp(*name, "VM Thread") == 0 && hotspot_symbol("gHotSpotVMStructs")) {
+        const bool *collects = hotspot_flag("UseSerialGC");
+        if (collects && *collects)
+            return PROFILE_GC;
+    }
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (strncmp(*name, known[i].start, strlen(known[i].start)) == 0) {
+            *name = known[i].whole ? known[i].whole : *name;
+            return known[i].kind;
+        }
+    }
+    return PROFILE_PROGRAM;
+}

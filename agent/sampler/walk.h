@@ -1,0 +1,22 @@
+/* Walks a HotSpot thread's Java stack from a signal handler, wherever the thread stands. */
+#ifndef BPROF_WALK_H
+#define BPROF_WALK_H
+#include <ucontext.h>
+
+#include "../agent.h"
+#include "raw.h"
+
+/* False if this VM has no such walk. Then the other functions must not be called. */
+bool walk_start(JNIEnv *env, jthread current);
+
+/* The walk finds only methods that already have an id. */
+void walk_prepare_class(jclass klass);
+void walk_prepare_all(JNIEnv *env);
+
+/* Fills in up to `room` frames, innermost first, and returns their number, or -1. */
+int walk_stack(JNIEnv *env, const ucontext_t *context, struct raw_frame *frames, int room);
+
+/* For a thread that started before us: its kernel id, and with a walk its JNIEnv. 0 if this VM does
+ * not tell. May be called without walk_start. */
+int walk_identify(JNIEnv *env, jthread thread, JNIEnv **its_env);
+#endif
