@@ -51,7 +51,7 @@ def run(*command, cwd=None, env=None, status=0, stdin="", timeout=TIMEOUT):
                           encoding="utf-8", errors="backslashreplace")
     if status is not None and done.returncode != status:
         raise AssertionError(f"exit status {done.returncode}, not {status}: {' '.join(words)}\n"
-                             f"{done.stdout[-2000:]}{done.stderr[-4000:]}")
+                             f"{done.stdout[-600:]}{done.stderr[-4000:]}")
     return done
 
 

@@ -1,19 +1,11 @@
 """Every count equals that of single-stepping: on samples, awkward programs and real libraries."""
 import collections
-import os
 import re
 
 from harness import JDKS, MAIN, SAMPLES, VMS, VM_TESTS, ZERO, each, javac, jdk
 from vm import catalogue
-from vm.catalogue import ecj, linkage, own, random_code, random_java, sample
+from vm.catalogue import ecj, linkage, own, random_code, random_java, sample, seeds
 from vm.stepping import ExactCase, step
-
-# BPROF_SEEDS=100:200 tries those seeds on every VM, in place of the usual one for each.
-SEEDS = [int(bound) for bound in os.environ.get("BPROF_SEEDS", "").split(":") if bound]
-
-
-def seeds(vm):
-    return range(*SEEDS) if SEEDS else [0 if vm == ZERO else vm.version]
 
 
 class Samples(ExactCase):

@@ -3,7 +3,7 @@ import re
 
 from harness import JDKS, MAIN, VM_TESTS, each, javac, jdk
 from vm import catalogue
-from vm.catalogue import ecj, odd, own, random_code, random_java
+from vm.catalogue import ecj, odd, own, random_code, random_java, seeds
 from vm.stepping import ExactCase
 
 C1 = ("-XX:TieredStopAtLevel=1",)
@@ -65,8 +65,11 @@ class EveryMethodCompiles(JitCase):
 
     @each(jdk(8), MAIN, jdk(25))
     def test_of_random_programs(self, vm):
-        self.compare_everything(random_java(vm.version, javac).given(1), vm)
-        self.compare_everything(random_code(vm.version, 52).given(1), vm)
+        for seed in seeds(vm):
+            with self.subTest("javac", seed=seed):
+                self.compare_everything(random_java(seed, javac).given(1), vm)
+            with self.subTest("irreducible", seed=seed):
+                self.compare_everything(random_code(seed, 52).given(1), vm)
 
     def test_of_libraries(self):
         for program in catalogue.h2(), catalogue.rhino(), catalogue.compress():

@@ -1,9 +1,10 @@
 """The programs in this folder: how each is compiled, and which of its classes the tests follow."""
 import dataclasses
 import fnmatch
+import os
 
-from harness import (BUILD, JDKS, MAIN, VM_TESTS, built, classpath, jar, javac, need_command, run,
-                     samples)
+from harness import (BUILD, JDKS, MAIN, VM_TESTS, ZERO, built, classpath, jar, javac, need_command,
+                     run, samples)
 from vm import random_source
 
 TOOLS = BUILD / "tests" / "vm"
@@ -84,6 +85,12 @@ def linkage():
                 source = generated("OddClasses", 52) if path.stem == "LinkagePeer" else programs()
                 (folder / path.name).write_bytes((source / path.name).read_bytes())
     return own("Linkage").but(path=(built("linkage", make),))
+
+
+def seeds(vm):
+    """One seed for each VM, unless BPROF_SEEDS names a range such as 100:200."""
+    bounds = os.environ.get("BPROF_SEEDS")
+    return range(*map(int, bounds.split(":"))) if bounds else [0 if vm == ZERO else vm.version]
 
 
 def random_code(seed, version):
