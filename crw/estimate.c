@@ -59,8 +59,10 @@ static void find_loop(struct flow *flow, struct search *s, uint32_t header)
     while (pending) {
         uint32_t e = flow->blocks[s->path[--pending]].first_in;
         for (; e != NONE; e = flow->edges[e].next_in) {
-            if (!descends(s, flow->edges[e].from, header))
+            if (!descends(s, flow->edges[e].from, header)) {
+                flow->tangled |= flow->edges[e].to != header && descends(s, flow->edges[e].from, 0);
                 continue;
+            }
             flow->blocks[header].loop = header;
             uint32_t b = outermost(flow, flow->edges[e].from);
             if (b == header)
@@ -124,6 +126,7 @@ static float odds_of(const struct flow *flow, const struct edge *edge)
 static void spread(struct flow *flow, const struct search *s, uint32_t b)
 {
     struct block *block = &flow->blocks[b];
+    flow->tangled |= block->is_handler && block->in_count;
     block->frequency += b == 0 ? 1.0F : block->is_handler ? HANDLER_FREQUENCY : 0.0F;
     if (block->frequency < MIN_FREQUENCY)
         block->frequency = MIN_FREQUENCY;

@@ -56,6 +56,7 @@ struct flow {
     uint16_t *step_at; /* per byte of code, the step that it is part of */
     uint32_t step_count, block_count, edge_count, guard_count;
     bool is_constructor, has_subroutines, has_monitors;
+    bool tangled;  /* a loop has a second entry, or a handler is also jumped to */
     bool unpaired; /* its monitors do not nest, so no JIT takes it anyway */
 };
 

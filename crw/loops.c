@@ -106,10 +106,11 @@ static bool survey_loop(const struct crw_plan *plan, uint32_t header, struct sur
     return survey->bounded;
 }
 
+/* In tangled code our locals are not seen to be zero outside their loops, which has crashed C2. */
 void plan_loops(struct crw_plan *plan)
 {
     const struct flow *flow = &plan->flow;
-    for (uint32_t b = 0; b < flow->block_count && !flow->has_subroutines; b++) {
+    for (uint32_t b = 0; b < flow->block_count && !flow->has_subroutines && !flow->tangled; b++) {
         struct survey survey = {0};
         if (flow->blocks[b].loop != b || !survey_loop(plan, b, &survey) ||
             plan->kept_count + survey.kept_count > MAX_KEPT)
