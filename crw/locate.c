@@ -1,6 +1,12 @@
 /* From an offset in rewritten code back to a place in the original. */
 #include "layout.h"
 
+static bool lay_out(struct arena *arena, struct crw_plan *plan)
+{
+    struct crw_pool unused = {.bytes = {.arena = arena}, .count = 1};
+    return plan->layout || layout_method(arena, plan, &unused) == CRW_OK;
+}
+
 /* The step whose code, with all that we put in front of it, holds `offset`. */
 static uint32_t step_around(const struct crw_plan *plan, uint32_t offset)
 {
@@ -31,8 +37,7 @@ static struct crw_stop stop_before_count(const struct crw_plan *plan, uint32_t o
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out)
 {
-    struct crw_pool unused = {.bytes = {.arena = arena}, .count = 1};
-    if (!plan->layout && layout_method(arena, plan, &unused) != CRW_OK)
+    if (!lay_out(arena, plan))
         return false;
     const struct place *places = plan->layout->places;
     uint32_t step = step_around(plan, offset);
@@ -48,4 +53,10 @@ bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enu
     else
         *out = (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
     return true;
+}
+
+uint32_t crw_original_bci(struct arena *arena, struct crw_plan *plan, uint32_t offset)
+{
+    uint32_t step = lay_out(arena, plan) ? step_around(plan, offset) : NONE;
+    return step < plan->flow.step_count ? plan->flow.steps[step].insn.bci : NONE;
 }

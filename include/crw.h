@@ -109,6 +109,10 @@ enum crw_hint {
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out);
 
+/* The bci of the instruction at `offset`, or of the one that the probe there stands before.
+ * UINT32_MAX in our catch-all handlers, and when memory is short. */
+uint32_t crw_original_bci(struct arena *arena, struct crw_plan *plan, uint32_t offset);
+
 /* Whether any loop of the method counts in locals. */
 bool crw_keeps_counts(const struct crw_plan *plan);
 
