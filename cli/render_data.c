@@ -119,6 +119,28 @@ static void put_cell(struct output *out, const struct table *table, size_t row, 
             type == CELL_SHARE ? decimal(DIGITS, cell.share) : plain_number(DIGITS, cell.number));
 }
 
+/* Sorted rows, their methods and the names of those lie all over memory. Asking for each a few rows
+ * ahead saves waiting for it. gcc drops a call to a function that does nothing else. */
+__attribute__((always_inline)) static inline void look_ahead(const struct output *out,
+                                                             const struct table *table, size_t row)
+{
+    const size_t step = 3;
+    if (row + 3 * step >= table->row_count)
+        return;
+    __builtin_prefetch(table_row(table, row + 3 * step));
+    __builtin_prefetch(table_row(table, row + 3 * step) + table->column_count - 1);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].type != CELL_METHOD)
+            continue;
+        const struct method *later = table_row(table, row + 2 * step)[i].method;
+        const struct method *soon = table_row(table, row + step)[i].method;
+        if (later)
+            __builtin_prefetch(&later->index);
+        if (soon)
+            __builtin_prefetch(out->methods[soon->index]);
+    }
+}
+
 void render_tsv(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
@@ -126,6 +148,7 @@ void render_tsv(FILE *file, const struct report *report)
     for (size_t i = 0; i < report->notes.count; i++)
         say("%s", report->notes.items[i]);
     for (size_t row = 0; row <= table->row_count; row++) {
+        look_ahead(out, table, row);
         for (size_t i = 0; i < out->field_count; i++) {
             if (row)
                 put_cell(out, table, row - 1, &out->fields[i]);
@@ -176,6 +199,7 @@ void render_json(FILE *file, const struct report *report)
         keys[i] = FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name);
     put_json_heading(file, report);
     for (size_t row = 0; row < table->row_count; row++) {
+        look_ahead(out, table, row);
         for (size_t i = 0; i < count; i++) {
             put(out, keys[i]);
             put_cell(out, table, row, &out->fields[i]);

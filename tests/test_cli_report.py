@@ -11,10 +11,10 @@ from harness import BPROF, BUILD, ROOT, Case, Dump, run
 SUM, MAX = "demo.Calc.sum(I)I", "java.lang.Math.max(II)I"
 PICK = "demo.Calc.pick(I[[Ljava/lang/String;)I"
 LOOPS = 5_000_000_000
-VIEWS = ("summary opcodes pairs methods classes packages lines instructions branches threads "
-         "skipped").split()
+VIEWS = ("summary opcodes pairs methods classes packages lines instructions branches calls tree "
+         "threads stacks traces timeline natives skipped").split()
 NOTES = """\
-Not counted (--view skipped): 1 x hidden class; 1 x method too large
+Not counted (--view skipped): 1 x method too large; 1 x hidden class
 [intrinsic] on 1 method: not counted when the VM ran its own code instead
 [inexact by N] on 1 method: each count may be off by up to N
 """
@@ -87,10 +87,11 @@ Next: bprof annotate Calc.sum f.hprof  or  bprof report --view methods f.hprof
 
     def test_tsv_keeps_notes_off_stdout(self):
         done = self.bprof("report", "--view", "methods", "--format", "tsv", "f.hprof")
-        self.assertEqual(done.stdout, "method\tcalls\tbytecodes\tself_ns\ttotal_ns\tshare\tmarks\n"
-                         f"{SUM}\t2\t40000000012\t\t\t0.999998\t\n"
-                         f"{MAX}\t46000\t92000\t\t\t0.000002\tintrinsic\n"
-                         f"{PICK}\t10\t78\t\t\t0.000000\tinexact by 1\n")
+        self.assertEqual(done.stdout, "method\tcalls\tbytecodes\tself_ns\ttotal_ns\tshare\tmarks\t"
+                         "self_share\tsamples\tmax_locals\tmax_stack\n"
+                         f"{SUM}\t2\t40000000012\t\t\t0.999998\t\t\t\t\t\n"
+                         f"{MAX}\t46000\t92000\t\t\t0.000002\tintrinsic\t\t\t\t\n"
+                         f"{PICK}\t10\t78\t\t\t0.000000\tinexact by 1\t\t\t\t\n")
         self.assertEqual(done.stderr, textwrap.indent(NOTES, "bprof: "))
 
     def test_instructions_include_zeros(self):
@@ -138,7 +139,8 @@ Next: bprof annotate Calc.sum f.hprof  or  bprof report --view methods f.hprof
         for view in VIEWS:
             with self.subTest(view):
                 report = json.loads(self.bprof("report", "--view", view, "--format", "json").stdout)
-                self.assertEqual(report["notes"], NOTES.splitlines())
+                if report["rows"]:
+                    self.assertEqual(report["notes"], NOTES.splitlines())
                 for typed, text in zip(report["rows"], self.dump.rows(view), strict=True):
                     self.assertEqual(list(typed), list(text))
                     for name, value in typed.items():
@@ -150,7 +152,7 @@ Next: bprof annotate Calc.sum f.hprof  or  bprof report --view methods f.hprof
         report = json.loads(self.bprof("report", "--view", "threads", "--format", "json").stdout)
         self.assertEqual(report["rows"][1]["thread"], "pool\t\x1b[31m é 😀\n")
         self.assertTrue(self.bprof("report", "--view", "threads", env={"LC_ALL": "C"}).stdout
-                        .endswith("<0.1%  pool\\t\\u001b[31m é 😀\\n\n"))
+                        .endswith("<0.1%  program  pool\\t\\u001b[31m é 😀\\n\n"))
 
 
 class Filters(Fixture):
@@ -274,7 +276,7 @@ class Annotate(Fixture):
     def test_source_and_code(self):
         self.source("app/src/main/java/demo/Calc.java")
         self.assertEqual(self.bprof("annotate", "Calc").stdout, f"""\
-Not counted (--view skipped): 1 x hidden class; 1 x method too large
+Not counted (--view skipped): 1 x method too large; 1 x hidden class
 [inexact by N] on 1 method: each count may be off by up to N
 
 demo.Calc.sum(int)

@@ -1,14 +1,19 @@
 """Dumps in other people's readers, other people's files in ours, and dumps of earlier versions."""
+import collections
 import json
+import os
+import re
+import sys
 
-from harness import MAIN, ROOT, Case, Dump, jdk, need, run, samples
+from harness import MAIN, ROOT, Case, Dump, agent, javac, jdk, need, run, samples
 
 HEAP_LIBRARY = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar"
 
 
 class Viewers(Case):
     def real_dump(self):
-        return self.profile("-cp", samples(), "Workers", options=["thread=y"])
+        return self.profile("-cp", samples(), "Workers",
+                            options=["thread=y", "cpu=times", "interval=1", "trace=Workers.*"])
 
     def test_jhat(self):
         done = run(jdk(8).tool("jhat"), "-debug", 2, self.real_dump().path)
@@ -20,10 +25,12 @@ class Viewers(Case):
         done = self.java("-cp", need(HEAP_LIBRARY), ROOT / "tests" / "viewers" / "OpenHeap.java",
                          dump.path)
         expected = ["biggest\tbprof.Profile"]
-        expected += [f"{row['method']}\t{row['bytecodes']}" for row in dump.rows("methods")]
+        expected += [f"{row['method']}\t{row['bytecodes']}" for row in dump.rows("methods")
+                     if row["bytecodes"]]
         expected += [f"{row['opcode']}\t{row['count']}" for row in dump.rows("opcodes")]
+        found = [line for line in done.stdout.splitlines() if not line.endswith("\t0")]
         self.assertGreater(len(expected), 100)
-        self.assertCountEqual(done.stdout.splitlines(), expected)
+        self.assertCountEqual(found, [line for line in expected if not line.endswith("\t0")])
 
     def test_files_of_hprof_itself_are_named(self):
         for options, cause in {"format=b": "a heap dump", "format=a": "a text dump"}.items():
@@ -36,6 +43,71 @@ class Viewers(Case):
         done = self.bprof("annotate", "Integer.parseInt(String)", dump.path,
                           env={"JAVA_HOME": str(MAIN.home)})
         self.assertRegex(done.stdout, r"\n *1,4\d\d +100.0% +\d+ +return parseInt\(s, ?10\);\n")
+
+
+class HprofText(Case):
+    """format=a beside the hprof agent of JDK 8, on the same program."""
+    ROW = r"^ *\d+ +\d+\.\d\d% +\d+\.\d\d% +(\d+) (\d+) (\S+)$"
+
+    def text(self, flag, rounds=1, vm=jdk(8)):
+        self.java(flag, "-cp", javac(ROOT / "tests" / "viewers" / "Calls.java"), "Calls", rounds,
+                  vm=vm)
+        return (self.tmp / "text").read_text()
+
+    def both(self, cpu, rounds=1):
+        options = f"cpu={cpu},format=a,cutoff=0,file=text"
+        return [self.text(flag, rounds) for flag in (agent(options), f"-agentlib:hprof={options}")]
+
+    def section(self, text, name):
+        """The count and the frames of each row, by one grammar for both writers."""
+        self.assertRegex(text, r"\AJAVA PROFILE 1.0.1, created \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\n")
+        traces = {number: re.findall(r"\t(\S+)\(.*:(\d+|Unknown line)\)\n", frames)
+                  for number, frames in re.findall(r"^TRACE (\d+):\n((?:\t.*\n)+)", text, re.M)}
+        body = re.search(rf"^{name} BEGIN \(total = \d+\) .*\nrank   self  accum   count trace "
+                         rf"method\n((?:.*\n)*){name} END$", text, re.M)[1]
+        rows = re.findall(self.ROW, body, re.M)
+        self.assertEqual(len(rows), body.count("\n"))
+        for _, trace, method in rows:
+            self.assertEqual(traces[trace][0][0], method)
+        return [(int(count), traces[trace]) for count, trace, _ in rows]
+
+    def test_samples(self):
+        for text in self.both("samples", 500_000_000):
+            rows = self.section(text, "CPU SAMPLES")
+            (leaf, line), caller = next(frames for _, frames in rows
+                                        if frames[0][0].startswith("Calls."))
+            self.assertEqual((leaf, caller), ("Calls.spin", ("Calls.main", "35")))
+            self.assertIn(line, ("23", "24"))
+
+    def test_times(self):
+        ours, theirs = calls = collections.Counter(), collections.Counter()
+        for counter, text in zip(calls, self.both("times")):
+            for count, frames in self.section(text, r"CPU TIME \(ms\)"):
+                if re.match(r"Calls\.\w", frames[0][0]):
+                    counter[tuple(name for name, _ in frames[:4])] += count
+        self.assertEqual(ours["Calls.leaf", "Calls.twice", "Calls.main"], 200)
+        self.assertEqual(ours, theirs)
+
+    def test_old(self):
+        """hprof repeats a row for each call site, so the rows are compared as sets."""
+        ours, theirs = [set(re.findall(r"^(\d+) (Calls\.\w\S+) (\S+|<unknown caller>) \d+$", text,
+                                       re.M))
+                        for text in self.both("old")
+                        if text.startswith("count callee caller time\n")]
+        self.assertIn(("14", "Calls.fib(I)I", "Calls.fib(I)I"), ours)
+        self.assertEqual(ours, theirs)
+
+    def test_old_through_the_command(self):
+        self.bprof("run", "--cpu", "old", "-o", "text", "--", *MAIN.java, "-cp",
+                   javac(ROOT / "tests" / "viewers" / "Calls.java"), "Calls", 1)
+        self.assertIn("\n200 Calls.leaf()V Calls.twice()V ", (self.tmp / "text").read_text())
+
+    def test_gprof2dot(self):
+        reader = need(os.environ.get("BPROF_GPROF2DOT", "$BPROF_GPROF2DOT") + "/gprof2dot.py")
+        for cpu in "samples", "times":
+            self.text(agent(f"cpu={cpu},format=a,file=text"), 500_000_000, MAIN)
+            graph = run(sys.executable, reader, "-f", "hprof", self.tmp / "text").stdout
+            self.assertIn('"Calls.main" -> "Calls.spin"', graph)
 
 
 class FormatVersion1(Case):

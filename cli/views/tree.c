@@ -31,8 +31,7 @@ static void fill(struct table *table, const struct selection *selection)
         TABLE_ADD(table, TEXT(selection->profile->threads[node->thread_index].name),
                   NUMBER(node->depth), NUMBER(i), MAYBE(node->depth, node->parent), METHOD(method),
                   MAYBE(sums->calls, sums->calls),
-                  MAYBE(counted && method && !(method->data->flags & PROFILE_UNCOUNTED),
-                        sums->self_bytecodes),
+                  MAYBE(counted && method && method->has_bytecodes, sums->self_bytecodes),
                   MAYBE(counted, sums->total_bytecodes), MAYBE(times->measured, sums->self),
                   MAYBE(times->measured, sums->total),
                   MAYBE_SHARE(times->measured, sums->total, times->whole.total));

@@ -95,6 +95,57 @@ START_TEST(different_options)
 }
 END_TEST
 
+START_TEST(timing_adds_up)
+{
+    use_timed_fixture();
+    other = fixture_timed(PROFILE_CPU_TIMES);
+    other.started_ms += 7;
+    other.timing.traces->min_ns = 400;
+    other.timing.traces->buckets[0].from_ns = 400;
+    MERGE(_i ? &other : &fixture, _i ? &fixture : &other);
+    const struct profile_timing *timing = &merged.timing;
+    ck_assert(timing->cpu == PROFILE_CPU_TIMES && !timing->omissions);
+    ck_assert(timing->frame_count == 10 && timing->sample_count == 16 && timing->path_count == 5);
+    ck_assert_uint_eq(timing->samples[_i ? 0 : 8].time_ns, 107000000);
+    ck_assert_uint_eq(timing->samples[_i ? 8 : 0].time_ns, 100000000);
+    ck_assert_uint_eq(timing->calls[_i ? 0 : 3].start_ns, 207000000);
+    ck_assert_str_eq(merged.methods[timing->paths[2].method_index].name, "max");
+    ck_assert(timing->paths[2].calls == 90000 && timing->paths[2].self_ns == 380000000);
+    const struct profile_trace *trace = timing->traces;
+    ck_assert(trace->calls == 20 && trace->min_ns == 400 && trace->bucket_count == 4);
+    ck_assert(trace->buckets[2].calls == 8 && merged.threads[2].kind == PROFILE_JIT);
+}
+END_TEST
+
+START_TEST(unlike_timing_is_left_out)
+{
+    struct profile times = fixture_timed(PROFILE_CPU_TIMES);
+    other = fixture_timed(PROFILE_CPU_SAMPLES);
+    const struct profile_timing *timing = &merged.timing;
+    MERGE(_i ? &times : &fixture, &other, _i ? &fixture : &times);
+    ck_assert_uint_eq(timing->omissions, PROFILE_SOME_UNTIMED | PROFILE_PATHS_DROPPED);
+    ck_assert(timing->cpu == PROFILE_CPU_SAMPLES && !timing->path_count);
+    ck_assert_uint_eq(timing->sample_count, 16);
+
+    other.timing.event = "wall";
+    MERGE(_i ? &times : &other, _i ? &other : &times, &times);
+    ck_assert(timing->omissions & PROFILE_EVENTS_DIFFER && !timing->event && !timing->sample_count);
+    arena_release(&times.arena);
+}
+END_TEST
+
+START_TEST(counted_in_only_one_run)
+{
+    other = fixture_profile();
+    other.thread_count = 0;
+    other.methods[FIXTURE_SUM] =
+        (struct profile_method){0, "sum", "(I)I", .flags = PROFILE_UNCOUNTED};
+    MERGE(_i ? &other : &fixture, _i ? &fixture : &other);
+    ck_assert(merged.method_count == 3 && !merged.methods->flags);
+    ck_assert_uint_eq(profile_bytecodes(&merged.methods->counts), 8 * FIXTURE_LOOPS + 12);
+}
+END_TEST
+
 START_TEST(refusals)
 {
     fixture.methods[FIXTURE_SUM].counts.insns[0] = UINT64_MAX / 2;
@@ -107,6 +158,7 @@ END_TEST
 
 START_TEST(short_of_memory)
 {
+    use_timed_fixture();
     for (int n = 0;; n++) {
         fail_allocation_after(n);
         int error = TRY_MERGE(&fixture, &fixture);
@@ -126,6 +178,9 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, different_versions_stay_apart, 0, 4);
     tcase_add_test(tests, runs_of_different_methods_make_one_class);
     tcase_add_test(tests, different_options);
+    tcase_add_loop_test(tests, timing_adds_up, 0, 2);
+    tcase_add_loop_test(tests, unlike_timing_is_left_out, 0, 2);
+    tcase_add_loop_test(tests, counted_in_only_one_run, 0, 2);
     tcase_add_test(tests, refusals);
     tcase_add_test(tests, short_of_memory);
 }

@@ -72,11 +72,54 @@ START_TEST(round_trip)
 }
 END_TEST
 
+START_TEST(timing_round_trip)
+{
+    use_timed_fixture();
+    ck_assert_int_eq(parse(dump_of(&fixture)).status, HPROF_OK);
+    const struct profile_timing *read = &loaded.timing, *given = &fixture.timing;
+    ck_assert(read->cpu == PROFILE_CPU_TIMES && read->interval == given->interval);
+    ck_assert_uint_eq(read->probe_ns, given->probe_ns);
+    ck_assert_str_eq(read->event, "cpu");
+    ck_assert_str_eq(read->mechanism, "a test");
+    ck_assert(read->frame_count == 10 && read->sample_count == 8 && read->path_count == 5);
+    ck_assert_mem_eq(read->frames, given->frames, 10 * sizeof *read->frames);
+    const struct profile_sample *sample = &read->samples[5];
+    ck_assert(sample->time_ns == 1700000000 && sample->weight == 30000000 && sample->count == 3);
+    ck_assert(sample->thread_index == 1 && sample->frame_index == 8);
+    const struct profile_path *path = &read->paths[2];
+    ck_assert(path->parent == 1 && path->method_index == FIXTURE_MAX && path->calls == 45000);
+    ck_assert(path->self_bytecodes == 90000 && path->self_ns == 190000000);
+    ck_assert(read->traces->method_index == FIXTURE_PICK && read->traces->max_ns == 9000);
+    ck_assert_mem_eq(read->traces->buckets, given->traces->buckets,
+                     3 * sizeof(struct profile_bucket));
+    ck_assert(read->call_count == 3 && read->calls[1].thrown && read->calls[1].duration_ns == 9000);
+    ck_assert_uint_eq(loaded.threads[3].kind, PROFILE_GC);
+    ck_assert(loaded.methods->max_stack == 2 && loaded.methods->max_locals == 3);
+    ck_assert_uint_eq(loaded.methods[FIXTURE_READ].native_ns, 600000000);
+}
+END_TEST
+
+START_TEST(own_sample_record_saturates)
+{
+    use_timed_fixture();
+    fixture.timing.samples[1].count = UINT32_MAX;
+    struct file file = dump_of(&fixture);
+    const uint8_t *at = file.bytes + FILE_HEADER_SIZE;
+    while (*at != TAG_CPU_SAMPLES && *at != TAG_END)
+        at += RECORD_HEADER_SIZE + load_u4(at + RECORD_HEADER_SIZE - 4);
+    ck_assert_int_eq(*at, TAG_CPU_SAMPLES);
+    uint32_t words[] = {UINT32_MAX, 7, 20, 2, UINT32_MAX, 3, 15, 4};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        ck_assert_uint_eq(load_u4(at + RECORD_HEADER_SIZE + 4 * i), words[i]);
+}
+END_TEST
+
 START_TEST(empty_profile)
 {
     ck_assert_int_eq(
         parse(dump_of(&(struct profile){.vm = "", .command = "", .options = ""})).status, HPROF_OK);
     ck_assert_str_eq(loaded.vm, "");
+    ck_assert(!loaded.timing.event && !loaded.timing.mechanism);
     ck_assert_uint_eq(loaded.method_count + loaded.class_count + loaded.thread_count, 0);
 }
 END_TEST
@@ -131,6 +174,8 @@ END_TEST
 /* Whatever still loads must be safe to merge and to save. */
 START_TEST(seeded_corruption_behind_the_checksum)
 {
+    if (_i)
+        use_timed_fixture();
     struct file whole = dump_of(&fixture);
     struct file file = {arena_copy(&fixture.arena, whole.bytes, whole.size), whole.size};
     uint32_t state = (uint32_t)_i, refused = 0, accepted = 0;
@@ -149,6 +194,7 @@ START_TEST(seeded_corruption_behind_the_checksum)
         struct profile_merger *merger = profile_merge_begin(&merged);
         accepted +=
             !profile_merge_add(merger, &loaded) && !hprof_save(&loaded, "/dev/null", &binary);
+        hprof_save(&loaded, "/dev/null", &(struct hprof_style){.text = true, .old = round % 3});
         profile_merge_end(merger);
         arena_release(&merged.arena);
     }
@@ -176,6 +222,8 @@ static const char *break_promise(int which)
     case 10: fixture.classes[0].constants[1].index = 2; return "constants are out of order";
     case 11: share->counts.insn_count--; return "thread's counts";
     case 12: share->counts.jumps[0].from = 5; return "jump does not join";
+    case 13: sum->flags = PROFILE_UNCOUNTED; return "do not match";
+    case 14: fixture.threads->kind = 4; return "thread's kind";
     default: share[1] = share[0]; return "thread's methods";
     }
     /* clang-format on */
@@ -187,6 +235,32 @@ START_TEST(broken_promise)
     struct hprof_result result = parse(dump_of(&fixture));
     ck_assert_int_eq(result.status, HPROF_DAMAGED);
     ck_assert_msg(strstr(result.message, expected), "%s", result.message);
+}
+END_TEST
+
+static const char *break_timing(struct profile_timing *timing, int which)
+{
+    /* clang-format off */
+    switch (which) {
+    case 0: timing->cpu = 3; return "way of timing";
+    case 1: timing->frames[0].parent = 0; return "frame's caller";
+    case 2: timing->frames[9].method_index = 7; return "frame's caller";
+    case 3: timing->samples[0].thread_index = 4; return "sample's thread";
+    case 4: timing->samples[0].frame_index = PROFILE_NONE; return "sample's thread";
+    case 5: timing->samples[0].weight = UINT64_MAX; return "64 bits";
+    case 6: timing->paths[1].parent = 2; return "path's caller";
+    case 7: timing->paths[1].thread_index = 1; return "changes threads";
+    case 8: timing->traces->buckets[0].from_ns = 2000; return "buckets";
+    default: timing->calls[2].method_index = 7; return "traced call";
+    }
+    /* clang-format on */
+}
+
+START_TEST(broken_timing)
+{
+    use_timed_fixture();
+    const char *expected = break_timing(&fixture.timing, _i), *fault = profile_check(&fixture);
+    ck_assert_msg(fault && strstr(fault, expected), "%s", fault ? fault : "no fault");
 }
 END_TEST
 
@@ -254,13 +328,16 @@ END_TEST
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, round_trip);
+    tcase_add_test(tests, timing_round_trip);
+    tcase_add_test(tests, own_sample_record_saturates);
     tcase_add_test(tests, empty_profile);
     tcase_add_test(tests, many_segments);
     tcase_add_test(tests, bad_utf8_is_replaced);
     tcase_add_test(tests, every_truncation);
     tcase_add_test(tests, every_flipped_bit);
     tcase_add_loop_test(tests, seeded_corruption_behind_the_checksum, 0, 2);
-    tcase_add_loop_test(tests, broken_promise, 0, 14);
+    tcase_add_loop_test(tests, broken_promise, 0, 16);
+    tcase_add_loop_test(tests, broken_timing, 0, 10);
     tcase_add_test(tests, newer_version);
     tcase_add_test(tests, fields_go_by_name);
     tcase_add_test(tests, other_files);

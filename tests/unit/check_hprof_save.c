@@ -89,7 +89,7 @@ START_TEST(failed_write_leaves_the_old_file)
     ck_assert(signal(SIGXFSZ, SIG_IGN) != SIG_ERR && !getrlimit(RLIMIT_FSIZE, &old));
     /* Check writes to a file at every assertion, so none is made under the limit. */
     (void)setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, old.rlim_max});
-    int error = hprof_save(&fixture, "dump", &(struct hprof_style){_i, 0, true});
+    int error = hprof_save(&fixture, "dump", &(struct hprof_style){_i, .replace = true});
     (void)setrlimit(RLIMIT_FSIZE, &old);
     ck_assert_int_eq(error, EFBIG);
     ck_assert_str_eq(text_of("dump"), "old");
@@ -119,6 +119,7 @@ END_TEST
 
 START_TEST(short_of_memory)
 {
+    use_timed_fixture();
     for (int n = 0;; n++) {
         fail_allocation_after(n);
         int error = hprof_save(&fixture, "dump", &(struct hprof_style){.text = _i});

@@ -99,6 +99,12 @@ static void set_up(void)
     fixture = fixture_profile();
 }
 
+void use_timed_fixture(void)
+{
+    arena_release(&fixture.arena);
+    fixture = fixture_timed(PROFILE_CPU_TIMES);
+}
+
 static void tear_down(void)
 {
     arena_release(&fixture.arena);

@@ -9,6 +9,7 @@
 /* Made anew for each test, which runs in an empty folder of its own. */
 extern struct profile fixture;
 extern const struct hprof_style binary;
+void use_timed_fixture(void);
 
 struct file {
     uint8_t *bytes; /* followed by a NUL; lasts as long as `fixture` */
