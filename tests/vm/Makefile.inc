@@ -14,6 +14,16 @@ tests_vm_libstep_la_LIBADD = crw/libcrw.la
 tests_vm_libattach_la_SOURCES = tests/vm/attach.c
 tests_vm_libattach_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
 tests_vm_libattach_la_LDFLAGS = $(VM_TEST_LDFLAGS)
+check_LTLIBRARIES += tests/vm/libnatives.la tests/vm/libno-closures.la
+tests_vm_libnatives_la_SOURCES = tests/vm/natives.c
+tests_vm_libnatives_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
+tests_vm_libnatives_la_LDFLAGS = $(VM_TEST_LDFLAGS)
+tests_vm_libno_closures_la_SOURCES = tests/vm/no-closures.c
+tests_vm_libno_closures_la_LDFLAGS = $(VM_TEST_LDFLAGS)
+check_LTLIBRARIES += tests/vm/libsampled.la
+tests_vm_libsampled_la_SOURCES = tests/vm/sampled.c
+tests_vm_libsampled_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS)
+tests_vm_libsampled_la_LDFLAGS = $(VM_TEST_LDFLAGS)
 
 EXTRA_DIST += \
 	tests/vm/catalogue.py \
@@ -23,5 +33,8 @@ EXTRA_DIST += \
 	tests/vm/programs \
 	tests/vm/random_source.py \
 	tests/vm/runtime \
+	tests/vm/sampled \
 	tests/vm/stepping.py \
+	tests/vm/timed \
+	tests/vm/timing.py \
 	tests/vm/tools

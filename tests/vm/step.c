@@ -4,6 +4,7 @@
  *
  * For the classes that match, OUT gets tab-separated rows when the VM ends:
  *     insn METHOD BCI OPCODE COUNT | pair FIRST SECOND COUNT | calls METHOD COUNT | unseen METHOD
+ *     path ID PARENT METHOD CALLS BYTECODES, for all threads together; 0 is no parent
  *
  * HotSpot withholds two kinds of step, and each is made up for by another event:
  * - A step at the location of the one before it, as when a recursion returns twice in a row.
@@ -34,8 +35,20 @@ struct method {
     UT_hash_handle hh;
 };
 
+/* A chain of calls, without the methods that are not chosen. */
+struct path {
+    struct path_key {
+        const struct path *parent;
+        const struct method *method;
+    } key;
+    unsigned id;
+    uint64_t calls, bytecodes;
+    UT_hash_handle hh;
+};
+
 struct frame {
     struct method *method;
+    struct path *path;
     jlocation bci;
     bool stepped; /* for a native method: whether its caller was */
     bool seen;    /* by a step or by a breakpoint */
@@ -44,6 +57,7 @@ struct frame {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct method *methods;
+static struct path *paths;
 static uint64_t pairs[OPCODE_COUNT][OPCODE_COUNT];
 static const char *patterns[64];
 static FILE *out;
@@ -108,6 +122,22 @@ static struct method *method_of(jvmtiEnv *jvmti, jmethodID id)
     return method;
 }
 
+static struct path *enter(struct path *parent, const struct method *method)
+{
+    const struct path_key key = {parent, method};
+    struct path *path = NULL;
+    if (!method->counts)
+        return parent;
+    HASH_FIND(hh, paths, &key, sizeof key, path);
+    if (!path) {
+        path = ARENA_NEW(&arena, struct path, 1);
+        *path = (struct path){.key = key, .id = HASH_COUNT(paths) + 1};
+        HASH_ADD(hh, paths, key, sizeof key, path);
+    }
+    path->calls++;
+    return path;
+}
+
 static void arm(jvmtiEnv *jvmti, struct method *method)
 {
     struct insn insn;
@@ -128,6 +158,7 @@ static void visit(struct frame *frame, jlocation bci)
         return;
     pthread_mutex_lock(&lock);
     method->counts[bci]++;
+    frame->path->bytecodes++;
     if (frame->bci >= 0)
         pairs[method->code[frame->bci]][method->code[bci]]++;
     pthread_mutex_unlock(&lock);
@@ -155,9 +186,10 @@ static void JNICALL on_entry(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmeth
     if (hidden && method->counts && !method->armed)
         arm(jvmti, method);
     method->calls++;
+    struct path *path = enter(caller ? caller->path : NULL, method);
     pthread_mutex_unlock(&lock);
 
-    frames[depth] = (struct frame){method, -1, method->native && !hidden, false};
+    frames[depth] = (struct frame){method, path, -1, method->native && !hidden, false};
     visit(&frames[depth++], 0);
 }
 
@@ -248,6 +280,10 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     for (const struct method *method = methods; method; method = method->hh.next)
         if (method->counts)
             print_method(method);
+    for (const struct path *path = paths; path; path = path->hh.next)
+        (void)fprintf(out, "path\t%u\t%u\t%s\t%" PRIu64 "\t%" PRIu64 "\n", path->id,
+                      path->key.parent ? path->key.parent->id : 0, path->key.method->name,
+                      path->calls, path->bytecodes);
     for (int first = 0; first < OPCODE_COUNT; first++)
         for (int second = 0; second < OPCODE_COUNT; second++)
             if (pairs[first][second])

@@ -13,6 +13,7 @@ class Counts:
     instructions: collections.Counter
     pairs: collections.Counter
     calls: collections.Counter
+    paths: collections.Counter  # by (the chain of methods, "calls" or "bytecodes")
 
 
 def step(program, vm):
@@ -25,7 +26,8 @@ def step(program, vm):
         (folder / "output").write_text(done.stdout)
 
     folder = built(("step", program, vm.home), make)
-    counts = Counts(*(collections.Counter() for _ in range(3)))
+    counts = Counts(*(collections.Counter() for _ in range(4)))
+    chains = {"0": ()}
     for line in (folder / "rows").read_text().splitlines():
         match line.split("\t"):
             case ["insn", method, bci, opcode, count]:
@@ -34,6 +36,10 @@ def step(program, vm):
                 counts.pairs[first, second] += int(count)
             case ["calls", method, count]:
                 counts.calls[method] += int(count)
+            case ["path", path, parent, method, calls, bytecodes]:
+                chains[path] = (*chains[parent], method)
+                counts.paths[chains[path], "calls"] += int(calls)
+                counts.paths[chains[path], "bytecodes"] += int(bytecodes)
             case _:
                 raise AssertionError(f"single-stepping is incomplete: {line}")
     return counts, (folder / "output").read_text()
