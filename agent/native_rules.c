@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #define POLYMORPHIC NATIVE_UNWRAPPED, "signature-polymorphic native, counted at its call sites"
-#define INTRINSIC NATIVE_UNWRAPPED, "intrinsic native, counted at its call sites"
+#define INTRINSIC NATIVE_UNWRAPPED, NATIVE_INTRINSIC_REASON
 #define SWITCHING NATIVE_UNWRAPPED, "native that switches virtual threads"
 #define BYPASSED NATIVE_BYPASSED, NULL
 #define UNSAFE "@(sun|jdk.internal).misc.Unsafe"
@@ -41,7 +41,8 @@ static const struct {
     {"jdk.jfr.internal.JVM", "@(commit|counterTime|getClassId|getEventWriter)", {INTRINSIC}},
 
     {"java.lang.Object", "notify?(All)", {BYPASSED}},
-    {"java.util.zip.@(CRC|Adler)32", "update*", {BYPASSED}},
+    {"java.util.zip.CRC32", "update*", {BYPASSED}},
+    {"java.util.zip.Adler32", "updateByte*", {BYPASSED}},
     {UNSAFE, "@(copyMemory?(0)|setMemory0|writeback*)", {BYPASSED}},
     {"sun.instrument.InstrumentationImpl", "getObjectSize0", {BYPASSED}},
 

@@ -2,6 +2,8 @@
 #ifndef BPROF_NATIVE_RULES_H
 #define BPROF_NATIVE_RULES_H
 
+#define NATIVE_INTRINSIC_REASON "intrinsic native, counted at its call sites"
+
 enum native_cover {
     NATIVE_WHOLE,
     NATIVE_BYPASSED,  /* compiled callers may not go through the binding */

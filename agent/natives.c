@@ -11,6 +11,7 @@
 #include "table.h"
 #include "virtual.h"
 
+#define CRC "java/util/zip/CRC32"
 enum { EARLY_START_BIT = 41 }; /* can_generate_early_vmstart, which JDK 8's header lacks */
 
 /* A method by name, whichever loaders define it. The key is its name in reports. */
@@ -214,10 +215,19 @@ void natives_start(void)
     closures_start();
 }
 
+/* NULL unless natives are wrapped. */
+static JNIEnv *current_env(void)
+{
+    JNIEnv *env = NULL;
+    if (binder)
+        (*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_2);
+    return env;
+}
+
 uint32_t natives_number(jmethodID method)
 {
-    JNIEnv *env;
-    if (!binder || (*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_2) != JNI_OK)
+    JNIEnv *env = current_env();
+    if (!env)
         return UINT32_MAX;
     struct names names;
     struct native found;
@@ -254,10 +264,11 @@ static void add_calls(struct catalog *catalog, const struct native *native, bool
     method->native_ns = reading.ns;
 }
 
-static void add_skips(struct profile *profile)
+/* Even HotSpot's interpreter has its own CRC32, so those natives need never be announced. */
+static void add_skips(struct profile *profile, bool has_crc)
 {
     struct profile_skip *skips = ARENA_NEW(&profile->arena, struct profile_skip,
-                                           profile->skip_count + HASH_COUNT(by_name) + 1);
+                                           profile->skip_count + HASH_COUNT(by_name) + 2);
     if (!skips)
         return;
     for (uint32_t i = 0; i < profile->skip_count; i++)
@@ -269,6 +280,9 @@ static void add_skips(struct profile *profile)
         if (reason)
             skips[profile->skip_count++] = (struct profile_skip){native->hh.key, reason};
     }
+    if (has_crc)
+        skips[profile->skip_count++] =
+            (struct profile_skip){"java.util.zip.CRC32.update*", NATIVE_INTRINSIC_REASON};
     if (overflowed || early_count)
         skips[profile->skip_count++] =
             (struct profile_skip){"(more natives)", "too many to wrap, or never named"};
@@ -276,12 +290,15 @@ static void add_skips(struct profile *profile)
 
 void natives_add_to(struct catalog *catalog)
 {
-    if (!binder)
+    JNIEnv *env = current_env();
+    if (!env)
         return;
     bool virtual_threads = virtual_in_use();
+    bool has_crc = options_select(&options, &catalog_profile(catalog)->arena, crw_text(CRC)) &&
+                   vm_loaded_class(env, CRC);
     pthread_mutex_lock(&lock);
     for (const struct native *native = by_name; native; native = native->hh.next)
         add_calls(catalog, native, virtual_threads);
-    add_skips(catalog_profile(catalog));
+    add_skips(catalog_profile(catalog), has_crc);
     pthread_mutex_unlock(&lock);
 }
