@@ -7,6 +7,7 @@ libbprof_la_SOURCES = \
 	agent/store.h agent/table.h agent/tally.c agent/tally.h agent/threads.c agent/threads.h \
 	agent/virtual.c agent/virtual.h agent/vm.c \
 	agent/catalog.c agent/catalog.h agent/origin.c agent/origin.h \
+	agent/sampler/parked.c agent/sampler/parked.h \
 	agent/sampler/arch.h agent/sampler/code_cache.c agent/sampler/code_cache.h \
 	agent/sampler/collector.c agent/sampler/collector.h agent/sampler/events.c \
 	agent/sampler/events.h agent/sampler/journal.c agent/sampler/journal.h \

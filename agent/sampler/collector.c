@@ -5,6 +5,7 @@
 #include "../options.h"
 #include "../threads.h"
 #include "journal.h"
+#include "parked.h"
 #include "stacks.h"
 
 enum { LONGEST_KERNEL_TICK_NS = 10000000 };
@@ -81,11 +82,13 @@ static void take_tick(JNIEnv *env, struct tick *tick)
 {
     book(tick->task, tick->weight + tick->overhead);
     overhead += tick->overhead;
-    if (tick->in_agent && !settings.event)
+    if (tick->in_agent && !settings.event) {
         overhead += tick->weight;
-    else
-        add_sample(env, tick->task, tick->time_ns, tick->weight,
-                   stacks_add(env, tick->frames, tick->count));
+        return;
+    }
+    int count = tick->count;
+    struct raw_frame *frames = tick->mount ? parked_complete(env, tick, &count) : tick->frames;
+    add_sample(env, tick->task, tick->time_ns, tick->weight, stacks_add(env, frames, count));
 }
 
 /* What a thread has used since its last sample goes to that sample's stack, unless that is too much
@@ -139,15 +142,10 @@ void collector_drain(JNIEnv *env)
 /* PROFILE_NONE if the thread has no Java frame. */
 static uint32_t read_stack(JNIEnv *env, const struct task *task)
 {
-    static jvmtiFrameInfo found[MOST_FRAMES];
-    static struct raw_frame frames[MOST_FRAMES];
-    jint count = 0;
+    struct raw_frame *frames = NULL;
     jthread thread = (*env)->NewLocalRef(env, task->object);
-    if (thread)
-        (*jvmti)->GetStackTrace(jvmti, thread, 0, MOST_FRAMES, found, &count);
+    int count = thread ? stacks_read(thread, &frames) : 0;
     (*env)->DeleteLocalRef(env, thread);
-    for (jint i = 0; i < count; i++)
-        frames[i] = (struct raw_frame){(jint)found[i].location, found[i].method};
     return count ? stacks_add(env, frames, count) : PROFILE_NONE;
 }
 

@@ -163,6 +163,18 @@ uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count)
     return node == PROFILE_NONE ? NODE_FOLDED : node;
 }
 
+int stacks_read(jthread thread, struct raw_frame **frames)
+{
+    static jvmtiFrameInfo found[MOST_FRAMES];
+    static struct raw_frame copy[MOST_FRAMES];
+    jint count = 0;
+    (*jvmti)->GetStackTrace(jvmti, thread, 0, MOST_FRAMES, found, &count);
+    for (jint i = 0; i < count; i++)
+        copy[i] = (struct raw_frame){(jint)found[i].location, found[i].method};
+    *frames = copy;
+    return count;
+}
+
 const struct node *stacks_nodes(uint32_t *count)
 {
     *count = node_count;

@@ -30,6 +30,9 @@ struct node {
  * When the tree is full, that is a node under [folded]. */
 uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count);
 
+/* A thread's stack as JVMTI has it, which lasts until the next call. Returns its depth. */
+int stacks_read(jthread thread, struct raw_frame **frames);
+
 enum stacks_label { NODE_FOLDED, NODE_LOST, NODE_UNSAMPLED, NODE_START_UP, FIXED_NODES };
 /* Makes the nodes above. False when memory is short. */
 bool stacks_start(void);

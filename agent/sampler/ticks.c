@@ -146,6 +146,8 @@ static void record(struct tick *tick, const ucontext_t *context)
                    ? (int)options.depth + PROBE_DEPTH
                    : MOST_FRAMES;
     int count = env ? walk_stack(env, context, java, room) : 0;
+    tick->mount = env && tick->task->is_carrier ? walk_mount(env) : NULL;
+    tick->mounted = tick->mount ? *tick->mount : NULL;
     tick->in_agent = library_holds(&agent, pc) || is_in_runtime(java, count);
     tick->count += count > 0 ? count : 0;
     if (count < 0 || !tick->count)
@@ -178,7 +180,7 @@ static void tick_once(struct task *task, const ucontext_t *context)
     if (tick) {
         tick->overhead = task->charged - before;
         lane->used += size_of(tick);
-        bool urgent = has_news(tick) || lane->used > LANE_WAKE_BYTES;
+        bool urgent = has_news(tick) || tick->mount || lane->used > LANE_WAKE_BYTES;
         lane->held = false;
         if (urgent)
             sem_post(&wake);

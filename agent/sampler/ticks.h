@@ -16,7 +16,9 @@ struct ticks_settings {
 struct tick {
     struct task *task;
     uint64_t time_ns, weight;
-    uint64_t overhead; /* of the handler, in the same unit */
+    uint64_t overhead;                 /* of the handler, in the same unit */
+    const void *const volatile *mount; /* see walk_mount */
+    const void *mounted;
     bool in_agent;
     int count;
     struct raw_frame frames[]; /* innermost first */

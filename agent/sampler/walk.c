@@ -19,7 +19,7 @@ enum { THREAD_IN_VM = 6, THREAD_IN_JAVA = 8, MOST_C_FRAMES = 16 };
 static void (*async_get_call_trace)(struct call_trace *trace, jint room, void *context);
 static bool can_recover;
 static struct {
-    long env, state, stack_base, last_sp, last_pc;
+    long env, state, stack_base, last_sp, last_pc, mounted;
 } at; /* in a JavaThread */
 
 struct walk {
@@ -74,11 +74,17 @@ bool walk_start(JNIEnv *env, jthread current)
     at.env = (char *)env - thread;
     at.state = thread_field("_thread_state");
     at.stack_base = thread_field("_stack_base");
+    at.mounted = thread_field("_vthread");
     at.last_sp = anchor + sp;
     at.last_pc = anchor + pc;
     can_recover = code_cache_start() && ARCH_UNWINDS && anchor >= 0 && sp >= 0 && pc >= 0 &&
                   at.state >= 0 && at.stack_base >= 0;
     return true;
+}
+
+const void *const volatile *walk_mount(JNIEnv *env)
+{
+    return at.mounted < 0 ? NULL : *(void **)(void *)((char *)env - at.env + at.mounted);
 }
 
 void walk_prepare_class(jclass klass)

@@ -16,6 +16,9 @@ void walk_prepare_all(JNIEnv *env);
 /* Fills in up to `room` frames, innermost first, and returns their number, or -1. */
 int walk_stack(JNIEnv *env, const ucontext_t *context, struct raw_frame *frames, int room);
 
+/* A word that changes when a carrier takes on another virtual thread, or NULL. */
+const void *const volatile *walk_mount(JNIEnv *env);
+
 /* For a thread that started before us: its kernel id, and with a walk its JNIEnv. 0 if this VM does
  * not tell. May be called without walk_start. */
 int walk_identify(JNIEnv *env, jthread thread, JNIEnv **its_env);

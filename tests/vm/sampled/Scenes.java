@@ -1,0 +1,142 @@
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Selector;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.TreeSet;
+
+/** Small programs whose use of time is known. The argument names one. */
+public final class Scenes {
+    private static volatile Object sink;
+
+    private Scenes() {
+    }
+
+    static native void burnInC(int millis);
+
+    /** Works and waits in system calls by turns, and returns how many of them were interrupted. */
+    static native int pollInC(int turns);
+
+    /** Takes over the real-time signals that are in use, or only blocks all in this thread. */
+    static native void takeSignals(boolean onlyBlock);
+
+    static native int signalsSeen();
+
+    static void light() {
+        Work.burn(200);
+    }
+
+    static void heavy() {
+        Work.burn(600);
+    }
+
+    static void idle() {
+        try {
+            Selector.open().select();
+        } catch (IOException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static void nap() throws InterruptedException {
+        Thread.sleep(1000);
+    }
+
+    static void descend(int depth) {
+        if (depth == 0) {
+            Work.burn(200);
+        } else {
+            descend(depth - 1);
+        }
+    }
+
+    static void brief() {
+        Work.burn(1);
+    }
+
+    static void touchPages() {
+        ByteBuffer pages = ByteBuffer.allocateDirect(64 << 20);
+        sink = pages;
+    }
+
+    static void litter() {
+        Object[] kept = new Object[200000];
+        for (int i = 0; i < 6000000; i++) {
+            kept[i % kept.length] = new int[8];
+        }
+        System.gc();
+        sink = kept;
+    }
+
+    static Thread start(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    static void printProcessTicks() throws IOException {
+        String[] stat = new String(Files.readAllBytes(Paths.get("/proc/self/stat"))).split(" ");
+        System.out.println(Long.parseLong(stat[13]) + Long.parseLong(stat[14]));
+    }
+
+    static void printThreads() {
+        TreeSet<String> names = new TreeSet<>();
+        Thread[] all = new Thread[100];
+        int count = Thread.currentThread().getThreadGroup().getParent().enumerate(all);
+        Arrays.stream(all, 0, count).forEach(thread -> names.add(thread.getName()));
+        Thread.getAllStackTraces().keySet().forEach(thread -> names.add(thread.getName()));
+        System.out.println(names + " " + new Thread().getName());
+    }
+
+    static void inC(String scene) {
+        System.loadLibrary("sampled");
+        if (scene.equals("burnInC")) {
+            burnInC(300);
+        } else if (scene.equals("pollInC")) {
+            System.out.println(pollInC(300));
+        } else {
+            takeSignals(scene.equals("blockSignals"));
+            light();
+            int seen = signalsSeen();
+            heavy();
+            System.out.println(signalsSeen() - seen);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        Work.burn(1);
+        switch (args[0]) {
+            case "split":
+                start("idle", Scenes::idle);
+                start("helper", Scenes::light).join();
+                heavy();
+                break;
+            case "nap":
+                light();
+                nap();
+                break;
+            case "deep":
+                descend(3000);
+                break;
+            case "brief":
+                for (int i = 0; i < 600; i++) {
+                    start("brief-" + i, Scenes::brief).join();
+                }
+                break;
+            case "pages":
+                touchPages();
+                break;
+            case "litter":
+                litter();
+                printProcessTicks();
+                break;
+            case "threads":
+                printThreads();
+                break;
+            default:
+                inC(args[0]);
+        }
+    }
+}
