@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the tests in tests/test_*.py, a class to a core, and ends with a line of totals.
+"""Runs the tests in tests/test_*.py, several at a time, and ends with a line of totals.
 
 A NAME selects the tests whose full name contains it or matches it as a shell pattern: test_exact,
 Exceptions, jdk25, 'test_exit.*halt*'.
@@ -16,7 +16,8 @@ import unittest
 sys.dont_write_bytecode = True  # the source tree may be read-only
 import harness  # noqa: E402
 
-CLASSES = collections.defaultdict(list)
+# What one worker runs in a row: a single test, or a class whose tests share their set-up.
+BATCHES = collections.defaultdict(list)
 
 
 class Progress(unittest.TestResult):
@@ -63,13 +64,15 @@ def collect(suite):
     for test in suite:
         if isinstance(test, unittest.TestSuite):
             collect(test)
+        elif test.setUpClass.__func__ is unittest.TestCase.setUpClass.__func__:
+            BATCHES[test.id()].append(test)
         else:
-            CLASSES[f"{type(test).__module__}.{type(test).__name__}"].append(test)
+            BATCHES[repr(type(test))].append(test)
 
 
-def run_class(name):
+def run_batch(name):
     result = Progress()
-    unittest.TestSuite(CLASSES[name]).run(result)
+    unittest.TestSuite(BATCHES[name]).run(result)
     return result.totals, [f"\n==== {test.id()}\n{trace}" for test, trace in result.problems()]
 
 
@@ -81,14 +84,14 @@ def main():
     loader = unittest.TestLoader()
     loader.testNamePatterns = [f"*{name}*" for name in arguments.names] or None
     collect(loader.discover(str(harness.ROOT / "tests")))
-    if not CLASSES:
+    if not BATCHES:
         parser.error("no test has such a name")
 
     harness.scratch()
     totals, problems = collections.Counter(), []
     fork = multiprocessing.get_context("fork")
     with concurrent.futures.ProcessPoolExecutor(arguments.jobs, fork) as pool:
-        for counts, traces in pool.map(run_class, CLASSES):
+        for counts, traces in pool.map(run_batch, BATCHES):
             totals += counts
             problems += traces
     print(*problems, sep="")

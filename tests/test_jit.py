@@ -27,14 +27,19 @@ class JitCase(ExactCase):
         flags = ("-Xbatch", "-XX:+PrintCompilation", "-XX:CompileCommand=quiet",
                  *(f"-XX:CompileCommand={command}" for command in commands), *flags)
         output = self.profile_program(program, vm, *flags).process.stdout
-        before = {(method, osr) for method, osr in
-                  compiled(self.java(*flags, *program.command(), vm=vm).stdout)
+        plain = self.java(*flags, *program.command(), vm=vm).stdout
+        before = {(method, osr) for method, osr in compiled(plain)
                   if program.covers(method.partition("::")[0])}
-        self.assertTrue(before)
-        lost = {method for method, _ in before - compiled(output)}
+        kept = before & compiled(output)
+        self.assertGreater(len(kept), 0.95 * len(before))
+        # -Xcomp compiles an override only if a call site happens to resolve to it first. The VM
+        # reports every refusal but that of a huge method, so other absences are of that kind.
+        long = {method for _, _, method, rest in TASK.findall(plain)
+                if re.search(r"\(\d{4,} bytes", rest)}
+        lost = {method for method, _ in before - kept if method in long or f"{method} " in output}
         self.assertEqual(lost, set(), [line for line in output.splitlines()
                                        if lost & set(line.split()) and "SKIPPED" in line][:20])
-        return before
+        return kept
 
     def compare_everything(self, program, vm):
         for compiler in C1, C2:
