@@ -1,6 +1,5 @@
 #include "catalog.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "assemble.h"
@@ -259,18 +258,6 @@ uint32_t catalog_new_thread(struct catalog *c, const char *name)
     p->threads = threads;
     threads[p->thread_count] = (struct profile_thread){.name = name, .members = 1};
     return set_name(c, &c->threads, name, p->thread_count++);
-}
-
-bool blur_thread_name(const char *name, char out[LONGEST_BLURRED])
-{
-    size_t size = 0;
-    for (; *name && size < LONGEST_BLURRED - 1; name++)
-        if (!isdigit((unsigned char)*name))
-            out[size++] = *name;
-        else if (!isdigit((unsigned char)name[1]))
-            out[size++] = '*';
-    out[size] = 0;
-    return !*name;
 }
 
 uint32_t catalog_thread(struct catalog *c, const char *name)

@@ -1,7 +1,7 @@
 /* Lets the parts that measure time name methods and threads in a profile that is being made. */
 #ifndef BPROF_CATALOG_H
 #define BPROF_CATALOG_H
-#include "classes.h"
+#include "tally.h"
 
 struct catalog;
 
@@ -36,9 +36,4 @@ struct crw_plan *catalog_plan(struct catalog *catalog, struct arena *arena,
 /* Gives a method a copy of these lines, in any order, unless lineno=n. */
 void catalog_set_lines(struct catalog *catalog, uint32_t method_index,
                        const struct profile_line *lines, size_t count);
-
-/* pool-1-thread-27 becomes pool-*-thread-*. False if the name is too long. */
-enum { LONGEST_BLURRED = 256 };
-bool blur_thread_name(const char *name, char out[LONGEST_BLURRED]);
-#define OTHER_THREADS "(other threads)"
 #endif

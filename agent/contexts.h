@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "crw.h"
 #include "table.h"
 
 enum {
-    CONTEXT_BITS = 21,
+    CONTEXT_BITS = CRW_NODE_BITS,
     CONTEXT_ROOT = 0,
     CONTEXT_FOLDED = 1, /* a child of the root, under which paths go on once the tree is full */
     /* A callee is a method id, or this plus the number of a JNI method. */

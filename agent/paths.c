@@ -1,6 +1,5 @@
 /* The probes of cpu=times that are written in C: all of them in the array style, and off-heap
- * those for JNI methods and for a miss in the cache. A frame is its caller's node in the upper
- * half of a long, and its own in the lower. */
+ * those for JNI methods and for a miss in the cache.  enum crw_move describes frames. */
 #include "paths.h"
 
 #include "options.h"
@@ -31,28 +30,39 @@ static struct cell *make_cell(struct walker *walker, uint32_t node)
                                                                                          : &lost;
 }
 
+static uint64_t position(const struct walker *walker)
+{
+    return walker->flat ? walker->flat[CONTEXT_ROOT].current : walker->current;
+}
+
 static uint32_t current_node(const struct walker *walker)
 {
-    return (walker->flat ? (uint32_t)walker->flat[CONTEXT_ROOT].current : walker->current) &
-           NODE_MASK;
+    return position(walker) & NODE_MASK;
+}
+
+static void stand(struct walker *walker, uint64_t after_throw, uint64_t node)
+{
+    uint64_t both = (after_throw & NODE_MASK) << CONTEXT_BITS | (node & NODE_MASK);
+    if (walker && walker->flat) {
+        walker->flat[CONTEXT_ROOT].current = both;
+    } else if (walker) {
+        walker->current = both;
+        walker->innermost = make_cell(walker, node & NODE_MASK);
+    }
 }
 
 static void move_to(struct walker *walker, uint32_t node)
 {
-    if (walker && walker->flat) {
-        walker->flat[CONTEXT_ROOT].current = node & NODE_MASK;
-    } else if (walker) {
-        walker->current = node & NODE_MASK;
-        walker->innermost = make_cell(walker, walker->current);
-    }
+    stand(walker, node, node);
 }
 
 static uint64_t enter(struct walker *walker, uint32_t callee)
 {
-    uint32_t caller = current_node(walker), node = contexts_child(caller, callee);
+    uint64_t found = position(walker);
+    uint32_t node = contexts_child(found & NODE_MASK, callee);
     make_cell(walker, node)->calls++;
     move_to(walker, node);
-    return (uint64_t)caller << 32 | node;
+    return found << CONTEXT_BITS | node;
 }
 
 void paths_tick(uint64_t ns)
@@ -68,7 +78,8 @@ void paths_tick(uint64_t ns)
 uint32_t paths_enter_native(uint32_t native)
 {
     struct walker *walker = threads_current() ? threads_walker() : NULL;
-    return walker ? (uint32_t)(enter(walker, FIRST_NATIVE_CALLEE + native) >> 32) : NOT_ENTERED;
+    return walker ? enter(walker, FIRST_NATIVE_CALLEE + native) >> CONTEXT_BITS & NODE_MASK
+                  : NOT_ENTERED;
 }
 
 void paths_leave_native(uint32_t entered)
@@ -114,10 +125,10 @@ JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, 
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,
-                                                 jint shift)
+                                                 jint move)
 {
     (void)env, (void)runtime;
-    move_to(threads_walker(), (uint32_t)((uint64_t)frame >> (shift & 32)));
+    stand(threads_walker(), (uint64_t)frame >> (move >> 8 & 63), (uint64_t)frame >> (move & 63));
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_charge(JNIEnv *env, jclass runtime, jint value,

@@ -11,7 +11,7 @@ struct cell {
     uint64_t calls;
     uint64_t bytecodes; /* less what its calls stand for */
     uint64_t ns;
-    uint64_t current; /* in the root's cell: the thread's innermost node */
+    uint64_t current; /* in the root's cell: where the thread stands; see enum crw_move */
 };
 
 /* A thread's cells. Starts out as {0}, apart from `flat`. */
@@ -19,7 +19,8 @@ struct walker {
     struct cell *flat;              /* all of them, in the thread's off-heap region; or NULL */
     struct table *paged;            /* otherwise these, made as they are needed */
     struct cell *_Atomic innermost; /* of the paged ones */
-    uint32_t current, before_mount;
+    uint64_t current;
+    uint32_t before_mount;
     struct arena arena;
 };
 

@@ -1,6 +1,7 @@
 #include "tally.h"
 
-#include "catalog.h"
+#include <ctype.h>
+
 #include "options.h"
 
 uint64_t *tally_scratch(struct tally *tally, const struct method *method)
@@ -140,6 +141,18 @@ static struct ledger_row *add_row(struct ledger *ledger, const char *name)
     ledger->rows = rows;
     rows[ledger->row_count] = row;
     return &rows[ledger->row_count++];
+}
+
+bool blur_thread_name(const char *name, char out[LONGEST_BLURRED])
+{
+    size_t size = 0;
+    for (; *name && size < LONGEST_BLURRED - 1; name++)
+        if (!isdigit((unsigned char)*name))
+            out[size++] = *name;
+        else if (!isdigit((unsigned char)name[1]))
+            out[size++] = '*';
+    out[size] = 0;
+    return !*name;
 }
 
 static struct ledger_row *choose_row(struct ledger *ledger, const char *name, uint32_t row_limit)

@@ -54,6 +54,11 @@ void tally_release(struct tally *tally);
  * all carriers balances. */
 #define CARRIERS "(virtual threads and their carriers)"
 
+/* pool-1-thread-27 becomes pool-*-thread-*. False if the name is too long. */
+enum { LONGEST_BLURRED = 256 };
+bool blur_thread_name(const char *name, char out[LONGEST_BLURRED]);
+#define OTHER_THREADS "(other threads)"
+
 /* Threads of one name, or of one kind once there are too many names. */
 struct ledger_row {
     const char *name;

@@ -110,7 +110,7 @@ static void emit_catch(struct emitter *e, uint32_t b, struct detours *detours)
         place->spare = begin_pad(e, detours, step);
     place->catch_at = begin_pad(e, detours, step);
     probe_throw(&e->probes, &e->plan->catchers[b]);
-    probe_caught(&e->probes);
+    probe_move(&e->probes, CRW_MOVE_RESUME);
     place->catch_end = here(e);
 }
 
@@ -203,8 +203,12 @@ static void emit_block(struct emitter *e, uint32_t b, uint32_t *next_site)
             probe_site(&e->probes, *next_site, known);
             known = (*next_site)++;
         }
+        if (e->flow->steps[i].constructs)
+            probe_move(&e->probes, CRW_MOVE_SUPER);
         place->at = here(e);
         emit_instruction(e, i);
+        if (e->flow->steps[i].constructs)
+            probe_move(&e->probes, CRW_MOVE_RESUME);
     }
     e->last_site[b] = known;
 }

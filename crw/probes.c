@@ -252,19 +252,14 @@ void probe_throw(struct probes *p, const struct catcher *catcher)
     add(p, (struct addition){first, p->locals.site, NONE}, 1);
 }
 
-/* Whatever a callee has left behind, as when its super() threw, this puts right. */
-static void move(struct probes *p, uint32_t shift)
+void probe_move(struct probes *p, enum crw_move move)
 {
     if (p->locals.frame != NONE) {
         op_with_local(p, OP_LLOAD, p->locals.frame);
-        push(p, shift);
+        push(p, move);
         call(p, CRW_MOVE, CRW_MOVE_TYPE);
+        need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
     }
-}
-
-void probe_caught(struct probes *p)
-{
-    move(p, 0);
 }
 
 void probe_exit(struct probes *p, bool thrown)
@@ -274,10 +269,9 @@ void probe_exit(struct probes *p, bool thrown)
         op_with_local(p, OP_LLOAD, p->locals.start);
         push(p, thrown);
         call(p, CRW_TRACED, CRW_TRACED_TYPE);
-    }
-    move(p, 32);
-    if (p->locals.start != NONE || p->locals.frame != NONE)
         need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
+    }
+    probe_move(p, thrown ? CRW_MOVE_THROW : CRW_MOVE_RETURN);
 }
 
 void probe_adopt(struct probes *p, const struct insn *insn)

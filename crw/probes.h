@@ -41,9 +41,11 @@ void probe_site(struct probes *p, uint32_t site, uint32_t known);
 /* With an exception on the stack, counts it for the site that threw. */
 void probe_throw(struct probes *p, const struct catcher *catcher);
 
-/* Reports that the frame is about to return or throw, or that it has caught an exception. */
+/* Reports that the frame is about to return or throw. */
 void probe_exit(struct probes *p, bool thrown);
-void probe_caught(struct probes *p);
+
+/* Moves the thread in the calling-context tree, if there is one. */
+void probe_move(struct probes *p, enum crw_move move);
 
 /* Lets the runtime find a thread's counters again, if `insn` is where it could lose them. */
 void probe_adopt(struct probes *p, const struct insn *insn);

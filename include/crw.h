@@ -14,7 +14,7 @@
 /* With crw_options.tree, these take the place of CRW_ADD, or come beside the arrays. */
 #define CRW_ENTER "enter" /* counts a call of a method id and its first slot; returns a frame */
 #define CRW_ENTER_TYPE "(II)J"
-#define CRW_MOVE "move" /* makes a frame current; with 32, its caller's */
+#define CRW_MOVE "move" /* takes a frame and an enum crw_move */
 #define CRW_MOVE_TYPE "(JI)V"
 #define CRW_CHARGE "charge" /* adds to a slot, and its weight to a frame */
 #define CRW_CHARGE_TYPE "(IJJ)V"
@@ -27,6 +27,18 @@
 #define CRW_ADOPT_TYPE "()V"
 
 enum { CRW_MAX_VALUES = 32768 }; /* of one method; see crw_slots */
+
+/* A thread stands at two nodes: where calls hang, and where it will stand if they throw. These
+ * differ only during super(), which no handler of the constructor can cover. A frame packs, from
+ * its top down, the two nodes that it found and its own. A move is the shifts that pick the new
+ * two. */
+enum { CRW_NODE_BITS = 21 };
+enum crw_move {
+    CRW_MOVE_RESUME = 0,
+    CRW_MOVE_SUPER = 2 * CRW_NODE_BITS << 8,
+    CRW_MOVE_RETURN = CRW_MOVE_SUPER | CRW_NODE_BITS,
+    CRW_MOVE_THROW = CRW_MOVE_SUPER | 2 * CRW_NODE_BITS,
+};
 
 enum crw_style { CRW_OFF_HEAP, CRW_ARRAYS };
 

@@ -9,7 +9,7 @@
 #include "builder.h"
 
 /* Locals: the parameters take up to five slots. */
-enum { BASE = 5, ADDRESS = 7, CALLER = 9, NODE = 10, MAX_LOCALS = 11, MAX_STACK = 12 };
+enum { BASE = 5, ADDRESS = 7, CALLER = 9, NODE = 10, FOUND = 11, MAX_LOCALS = 13, MAX_STACK = 12 };
 enum { SLOT_SHIFT = 3, CELL_SHIFT = 5, NODE_MASK = (1 << CONTEXT_BITS) - 1 };
 _Static_assert(sizeof(struct cell) == 1 << CELL_SHIFT, "probes find cells by a shift");
 
@@ -20,11 +20,12 @@ struct emitter {
     uint16_t unsafe_field;
 };
 
-static jlong store_location; /* in `add`; the methods of cpu=times have several stores */
+static jlong store_location; /* in `add` */
 
+/* The methods of cpu=times have several stores. */
 bool runtime_is_before_store(jlong location)
 {
-    return location < store_location;
+    return options.cpu != PROFILE_CPU_TIMES && location < store_location;
 }
 
 /* Replaces the object on the stack with its field. */
@@ -189,7 +190,10 @@ static void emit_enter(struct emitter *e)
     begin_access(e);
     push_cells(e, offsetof(struct cell, current));
     load(e);
+    emit(b, OP_DUP2);
+    emit_local(b, OP_LSTORE, FOUND);
     emit(b, OP_L2I);
+    emit_apply(b, OP_IAND, NODE_MASK);
     emit_local(b, OP_ISTORE, CALLER);
     find_child(e);
 
@@ -209,10 +213,11 @@ static void emit_enter(struct emitter *e)
     push_cells(e, offsetof(struct cell, current));
     emit_local(b, OP_ILOAD, NODE);
     emit(b, OP_I2L);
+    emit_apply(b, OP_I2L, 1 << CONTEXT_BITS | 1);
+    emit(b, OP_LMUL);
     store_long(e);
-    emit_local(b, OP_ILOAD, CALLER);
-    emit(b, OP_I2L);
-    emit_apply(b, OP_LSHL, 32);
+    emit_local(b, OP_LLOAD, FOUND);
+    emit_apply(b, OP_LSHL, CONTEXT_BITS);
     emit_local(b, OP_ILOAD, NODE);
     emit(b, OP_I2L);
     emit(b, OP_LOR);
@@ -220,7 +225,18 @@ static void emit_enter(struct emitter *e)
     builder_method(b, ACC_PUBLIC, CRW_ENTER, CRW_ENTER_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
-/* move(frame, shift) */
+/* Pushes the node of the frame in local 0 that a byte of the move in local 2 picks. */
+static void pick_node(struct builder *b, uint32_t byte)
+{
+    emit(b, OP_LLOAD_0);
+    emit(b, OP_ILOAD_2);
+    emit_apply(b, OP_ISHR, 8 * (uint64_t)byte);
+    emit(b, OP_LUSHR);
+    emit_apply(b, OP_I2L, NODE_MASK);
+    emit(b, OP_LAND);
+}
+
+/* move(frame, move) */
 static void emit_move(struct emitter *e)
 {
     struct builder *b = &e->b;
@@ -228,11 +244,10 @@ static void emit_move(struct emitter *e)
     emit_local(b, OP_LSTORE, BASE);
     begin_access(e);
     push_cells(e, offsetof(struct cell, current));
-    emit(b, OP_LLOAD_0);
-    emit(b, OP_ILOAD_2);
-    emit(b, OP_LUSHR);
-    emit_apply(b, OP_I2L, NODE_MASK);
-    emit(b, OP_LAND);
+    pick_node(b, 1);
+    emit_apply(b, OP_LSHL, CONTEXT_BITS);
+    pick_node(b, 0);
+    emit(b, OP_LOR);
     store_long(e);
     emit(b, OP_RETURN);
     builder_method(b, ACC_PUBLIC, CRW_MOVE, CRW_MOVE_TYPE, MAX_STACK, MAX_LOCALS);

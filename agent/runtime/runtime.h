@@ -36,7 +36,7 @@ JNIEXPORT jint JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, j
                                                   jint id);
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot);
 JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,
-                                                 jint shift);
+                                                 jint move);
 JNIEXPORT void JNICALL Java_java_lang_Bprof_charge(JNIEnv *env, jclass runtime, jint value,
                                                    jlong amount, jlong frame);
 #endif

@@ -20,7 +20,8 @@ static enum crw_status rewrite_class(struct arena *arena, const uint8_t *bytes, 
     struct crw_rewrite rewrite;
     enum crw_status status = crw_class_parse(arena, bytes, size, &cls);
     if (status == CRW_OK)
-        status = crw_plan_class(arena, &cls, &(struct crw_options){CRW_OFF_HEAP, NULL}, &rewrite);
+        status =
+            crw_plan_class(arena, &cls, &(struct crw_options){.style = CRW_OFF_HEAP}, &rewrite);
     if (status != CRW_OK)
         return status;
     status = crw_emit_class(arena, &rewrite, *next, &(struct writer){.arena = arena});

@@ -44,7 +44,7 @@ CRW_WRAP = -Wl,--wrap=arena_alloc,--wrap=arena_grow
 
 check_PROGRAMS += tests/unit/check_agent
 tests_unit_check_agent_SOURCES = tests/unit/check_agent.c $(CRW_SUPPORT) \
-	agent/options.c agent/tally.c
+	agent/options.c agent/sampler/events.c agent/tally.c
 tests_unit_check_agent_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_agent_LDFLAGS = $(CRW_WRAP)
 tests_unit_check_agent_LDADD = crw/libcrw.la $(CHECK_LIBS)

@@ -92,7 +92,7 @@ struct result {
 
 static enum crw_status rewrite(struct arena *in, struct writer file, int style, struct result *r)
 {
-    const struct crw_options options = {(enum crw_style)style, NULL};
+    const struct crw_options options = {.style = (enum crw_style)style};
     enum crw_status status = crw_class_parse(in, file.bytes, file.size, &r->cls);
     if (status == CRW_OK)
         status = crw_plan_class(in, &r->cls, &options, &r->rewrite);
