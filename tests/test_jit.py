@@ -19,6 +19,12 @@ def compiled(output):
     return {(method, "%" in marks) for number, marks, method, _ in tasks if number not in failed}
 
 
+def left_to_c2(output):
+    """The methods that hit one of C1's two known limits. compare_everything has C2 take them."""
+    return {method for _, _, method, rest in TASK.findall(output)
+            if "out of virtual registers" in rest or "error while joining" in rest}
+
+
 class JitCase(ExactCase):
     def compare(self, program, vm, *flags):
         """Asserts that the methods followed compile no worse, and returns those that did."""
@@ -37,6 +43,8 @@ class JitCase(ExactCase):
         long = {method for _, _, method, rest in TASK.findall(plain)
                 if re.search(r"\(\d{4,} bytes", rest)}
         lost = {method for method, _ in before - kept if method in long or f"{method} " in output}
+        if C1[0] in flags and "-Xcomp" in flags:
+            lost -= left_to_c2(output)
         self.assertEqual(lost, set(), [line for line in output.splitlines()
                                        if lost & set(line.split()) and "SKIPPED" in line][:20])
         return kept
