@@ -10,14 +10,15 @@ static const struct verb {
 } verbs[] = {
     {"run", "profile a command, then print a summary", run_main},
     {"report", "show one view of a dump as a table, TSV or JSON", report_main},
-    {"annotate", "show a method's source and bytecode with counts", annotate_main},
+    {"annotate", "show a method's source and bytecode with counts and times", annotate_main},
 };
 
 static void print_help(FILE *out)
 {
-    (void)fputs("Usage: bprof COMMAND [OPTION]...\n"
-                "Counts every bytecode that a Java program executes.\n\n",
-                out);
+    (void)fputs(
+        "Usage: bprof COMMAND [OPTION]...\n"
+        "Counts every bytecode that a Java program executes, and shows where its time goes.\n\n",
+        out);
     for (size_t i = 0; i < LENGTH(verbs); i++)
         (void)fprintf(out, "  %-10s %s\n", verbs[i].name, verbs[i].purpose);
     (void)fputs("\nStart with: bprof run -- java -jar app.jar\n"

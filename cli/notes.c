@@ -11,11 +11,16 @@ struct reason {
     uint64_t count;
 };
 
-/* Hidden classes mostly forward calls, and frames that were running are few. Any other reason
- * keeps whole methods of the program out of the totals. */
+/* The reasons that cost the totals little, by their gist, from the most costly to the least. Any
+ * other keeps whole methods of the program out of them. */
 static int harmlessness(const char *reason)
 {
-    return !strncmp(reason, "hidden class", 12) ? 2 : !strncmp(reason, "already running", 15);
+    static const char *const starts[] = {"already running", "hidden class", "intrinsic native",
+                                         "signature-polymorphic", "empty finalizer"};
+    for (int i = 0; i < (int)LENGTH(starts); i++)
+        if (!strncmp(reason, starts[i], strlen(starts[i])))
+            return i + 1;
+    return 0;
 }
 
 static int by_harm(const void *left, const void *right)
@@ -38,7 +43,7 @@ static const char *gist(const char *reason)
 /* Filters play no part here: what was not counted cannot be shown to lie outside them. */
 static const char *describe_skips(const struct profile *profile)
 {
-    enum { MOST_SHOWN = 3 };
+    enum { WIDTH = 80 };
     uint32_t count = profile->skip_count, distinct = 0;
     struct reason *reasons = NEW(struct reason, count);
     for (uint32_t i = 0; i < count; i++)
@@ -53,10 +58,15 @@ static const char *describe_skips(const struct profile *profile)
     qsort(reasons, distinct, sizeof *reasons, by_harm);
 
     const char *note = "Not counted (--view skipped):";
-    for (uint32_t i = 0; i < distinct && i < MOST_SHOWN; i++)
-        note = FORMAT("%s%s %s x %s", note, i ? ";" : "", grouped_number(DIGITS, reasons[i].count),
-                      gist(reasons[i].text));
-    return distinct > MOST_SHOWN ? FORMAT("%s; and more", note) : note;
+    for (uint32_t i = 0; i < distinct; i++) {
+        const char *longer =
+            FORMAT("%s%s %s x %s", note, i ? ";" : "", grouped_number(DIGITS, reasons[i].count),
+                   gist(reasons[i].text));
+        if (i && strlen(longer) + (i + 1 < distinct ? strlen("; and more") : 0) > WIDTH)
+            return FORMAT("%s; and more", note);
+        note = longer;
+    }
+    return note;
 }
 
 /* The agent's options that start in one of these ways, each after a blank. A merged profile joins
@@ -122,8 +132,10 @@ static void note_sampling(struct list *notes, const struct selection *selection,
          profile_weighs_time(&profile->timing) ? "Times are" : "Self and total are",
          describe_event(profile, by_paths ? times->whole.total : times->sampled_weight),
          describe_samples(times));
+    if (topics & NOTE_OWN_THREADS && profile->timing.mechanism)
+        NOTE("Sampler: %s", profile->timing.mechanism);
     if (profile->timing.probe_ns && !times->windowed)
-        NOTE("%s in bprof's own probes is in no figure", duration(profile->timing.probe_ns));
+        NOTE("Left out of all times: %s in bprof's own probes", duration(profile->timing.probe_ns));
 }
 
 static void note_stacks(struct list *notes, const struct selection *selection, unsigned topics)

@@ -54,6 +54,8 @@ static const char *cell_text(struct digits *digits, const struct report *report,
         return describe_weight(report->selection->profile, cell.number);
     case CELL_NANOS:
         return duration(cell.number);
+    case CELL_MOMENT:
+        return FORMAT("%.6f s", (double)cell.number / 1e9);
     case CELL_POSITION:
         return plain_number(digits, cell.number);
     case CELL_SHARE:

@@ -17,7 +17,7 @@ void table_add(struct table *table, const union cell *cells, size_t count)
 
 const char *column_title(const struct column *column)
 {
-    if (column->type != CELL_WEIGHT && column->type != CELL_NANOS)
+    if (column->type < CELL_WEIGHT || column->type > CELL_MOMENT)
         return column->name;
     return FORMAT("%.*s", (int)(strlen(column->name) - strlen("_ns")), column->name);
 }
@@ -63,7 +63,8 @@ static uint64_t rank(union cell cell, enum cell_type type)
     if (type == CELL_METHOD)
         return (uintptr_t)cell.method;
     /* The bits of a double that is not negative rise with its value. */
-    return type == CELL_POSITION ? cell.number : UINT64_MAX - 1 - cell.number;
+    return type == CELL_POSITION || type == CELL_MOMENT ? cell.number
+                                                        : UINT64_MAX - 1 - cell.number;
 }
 
 static int by_number(const void *left, const void *right)

@@ -9,6 +9,7 @@ enum cell_type {
     CELL_COUNT,
     CELL_WEIGHT,   /* sampled nanoseconds, or events; its name ends in _ns */
     CELL_NANOS,    /* read from a clock; so does its name */
+    CELL_MOMENT,   /* nanoseconds since the start; and so does its name */
     CELL_POSITION, /* a bci, a line or an id */
     CELL_SHARE,    /* from 0 to 1; negative if it was not measured */
 };

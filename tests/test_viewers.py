@@ -76,17 +76,18 @@ class HprofText(Case):
             rows = self.section(text, "CPU SAMPLES")
             (leaf, line), caller = next(frames for _, frames in rows
                                         if frames[0][0].startswith("Calls."))
-            self.assertEqual((leaf, caller), ("Calls.spin", ("Calls.main", "35")))
-            self.assertIn(line, ("23", "24"))
+            self.assertEqual((leaf, caller), ("Calls.spin", ("Calls.main", "39")))
+            self.assertIn(line, ("26", "27"))
 
     def test_times(self):
+        """hprof leaves out the paths that took less than a millisecond."""
         ours, theirs = calls = collections.Counter(), collections.Counter()
-        for counter, text in zip(calls, self.both("times")):
+        for counter, text in zip(calls, self.both("times", 100_000_000)):
             for count, frames in self.section(text, r"CPU TIME \(ms\)"):
                 if re.match(r"Calls\.\w", frames[0][0]):
                     counter[tuple(name for name, _ in frames[:4])] += count
-        self.assertEqual(ours["Calls.leaf", "Calls.twice", "Calls.main"], 200)
-        self.assertEqual(ours, theirs)
+        self.assertEqual(theirs["Calls.leaf", "Calls.twice", "Calls.main"], 200)
+        self.assertEqual({path: ours[path] for path in theirs}, theirs)
 
     def test_old(self):
         """hprof repeats a row for each call site, so the rows are compared as sets."""
@@ -126,3 +127,22 @@ class FormatVersion1(Case):
         self.assertEqual(self.dump.pairs["invokestatic", "astore"], 600)
         self.assertRegex(self.bprof("annotate", "average", "--show", "code", self.dump.path).stdout,
                          r" 800 .* invokevirtual java.lang.String.substring\(II\)")
+
+
+class FormatVersion1WithTimes(Case):
+    """Nor this one: viewers/Calls.java with cpu=times,trace=Calls.twice,include=Calls."""
+    dump = Dump(ROOT / "tests" / "data" / "calls-v1.hprof")
+
+    def test_opens_whole(self):
+        calls = self.dump.totals("calls", lambda row: (row["caller"], row["callee"]), "calls")
+        self.assertEqual((calls["Calls.twice()V", "Calls.leaf()V"],
+                          calls["Calls.fib(I)I", "Calls.fib(I)I"]), (200, 14))
+        self.assertEqual(self.dump.totals("traces", lambda row: row["method"], "calls"),
+                         {"Calls.twice()V": 100})
+        self.assertEqual(len(self.dump.rows("timeline")), 100)
+        hottest = self.dump.rows("lines", "--sort", "self")[0]
+        self.assertEqual((hottest["method"], hottest["self_ns"]), ("Calls.spin(J)V", "189908145"))
+        self.assertIn("jit", {row["kind"] for row in self.dump.rows("threads")})
+        self.assertEqual([(row["depth"], row["frames"], row["slots"])
+                          for row in self.dump.rows("stacks", "--focus", "fib")], [("6", "5", "20")])
+        self.assertIn("Calls.main > Calls.spin\n", self.bprof("report", self.dump.path).stdout)

@@ -88,7 +88,8 @@ static const char *label(FILE *out, const struct table *lines, size_t index)
                   line[CALLEE].method ? method_label(line[CALLEE].method, true) : "(no caller)");
 }
 
-/* Without --focus, entries go by self time: by total, the frames around main would lead. */
+/* Without --focus, entries go by self time: by total, the frames around main would lead. Symbols
+ * then show only as callees. */
 static void print(FILE *out, const struct report *report)
 {
     const struct selection *selection = report->selection;
@@ -96,7 +97,8 @@ static void print(FILE *out, const struct report *report)
     struct table entries = {columns, .column_count = LENGTH(columns)};
     for (size_t i = 0; i < selection->method_count; i++) {
         const struct method *method = &selection->methods[i];
-        if (selection->times->in_tree[method->index])
+        if (selection->times->in_tree[method->index] &&
+            (query->focus.count || !(method->data->flags & PROFILE_SYMBOL)))
             add_row(&entries, selection, method, method, &selection->times->methods[method->index]);
     }
     struct order order = view_order(&calls_view, query);

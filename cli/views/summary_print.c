@@ -188,8 +188,12 @@ static void print_fitted(FILE *out, const char *line)
 static void print_times(FILE *out, const struct report *report)
 {
     const struct selection *all = report->selection;
-    print_fitted(out, FORMAT("%s, sampled: %s", describe_event(all->profile, all->weight),
-                             describe_samples(all->times)));
+    const char *line = FORMAT("%s, sampled: %s", describe_event(all->profile, all->weight),
+                              describe_samples(all->times));
+    uint64_t probes = all->profile->timing.probe_ns;
+    if (probes && !query_filters_samples(all->query) && !query_filters_methods(all->query))
+        line = FORMAT("%s (probes: %s more)", line, duration(probes));
+    print_fitted(out, line);
     print_ranking(out, report, "time", NULL);
     print_list(out, &report->table, "timed_lines", "Lines:  ");
     print_kinds(out, &report->table);

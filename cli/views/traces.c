@@ -11,8 +11,8 @@ static const struct column trace_columns[] = {
 };
 
 static const struct column call_columns[] = {
-    {"start_ns", CELL_POSITION, IN_ORDER}, {"duration_ns", CELL_NANOS, IN_ORDER},
-    {"ended", CELL_TEXT, IN_ORDER},        {"thread", CELL_TEXT, IN_ORDER},
+    {"start_ns", CELL_MOMENT, IN_ORDER}, {"duration_ns", CELL_NANOS, IN_ORDER},
+    {"ended", CELL_TEXT, IN_ORDER},      {"thread", CELL_TEXT, IN_ORDER},
     {"method", CELL_METHOD, AT_END},
 };
 

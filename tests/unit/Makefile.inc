@@ -10,7 +10,8 @@ HPROF_LIBS = hprof-format/libhprof.la crw/libcrw.la
 check_PROGRAMS += tests/data/write-fixture
 tests_data_write_fixture_SOURCES = tests/data/write-fixture.c $(HPROF_FIXTURE)
 tests_data_write_fixture_LDADD = $(HPROF_LIBS)
-EXTRA_DIST += tests/data/Guest.java tests/data/readings-v1.hprof tests/viewers/OpenHeap.java
+EXTRA_DIST += tests/data/Guest.java tests/data/readings-v1.hprof tests/viewers/OpenHeap.java \
+	tests/data/calls-v1.hprof tests/viewers/Calls.java
 
 if HAVE_CHECK
 HPROF_SUPPORT = $(HPROF_FIXTURE) tests/unit/hprof_support.c tests/unit/hprof_support.h

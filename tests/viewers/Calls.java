@@ -1,12 +1,15 @@
-/** Makes a known number of calls along each path, and then spends its time in one loop. */
+/** Makes a known number of calls along each path, and then spends most of its time in one loop. */
 public final class Calls {
     private static long state = 1;
+    private static long work;
 
     private Calls() {
     }
 
     private static void leaf() {
-        state++;
+        for (long i = 0; i < work; i++) {
+            state = (state ^ state >>> 7) * 31 + i;
+        }
     }
 
     private static void twice() {
@@ -27,6 +30,7 @@ public final class Calls {
     }
 
     public static void main(String[] args) {
+        work = Long.parseLong(args[0]) / 2000;
         for (int i = 0; i < 100; i++) {
             twice();
         }

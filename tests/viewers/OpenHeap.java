@@ -14,6 +14,9 @@ public final class OpenHeap {
 
     private static String text(Instance object, String field) {
         Instance string = (Instance) object.getValueOfField(field);
+        if (string == null) {
+            return "";
+        }
         List<String> units = ((PrimitiveArrayInstance) string.getValueOfField("value")).getValues();
         return String.join("", units);
     }
