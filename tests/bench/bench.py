@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures real libraries unprofiled, under bprof and under JaCoCo, and checks bprof's targets.
+"""Measures real libraries unprofiled, under bprof and under its peers, and checks the targets.
 
 BPROF_BUILD names the build folder, BPROF_JDKS further JDK homes, and BPROF_JACOCO the folder of
 JaCoCo's jars. A missed target is a result; the exit status is 1 only if a run went wrong.
@@ -13,11 +13,14 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True  # the source tree may be read-only
 sys.path.append(str(Path(__file__).resolve().parent.parent))
+import accuracy  # noqa: E402
 import footprint  # noqa: E402
 import harness  # noqa: E402
 import rewriting  # noqa: E402
 import slowdown  # noqa: E402
-from measure import BPROF, JACOCO, PLAIN, WORK, Config, Failure, Session, jacoco_jar  # noqa: E402
+import times  # noqa: E402
+from measure import (BPROF, JACOCO, PLAIN, SAMPLES, WORK, Config, Failure, Session,  # noqa: E402
+                     jacoco_jar)
 from programs import CONTROLS, TARGETED  # noqa: E402
 
 SECTIONS = {
@@ -26,7 +29,11 @@ SECTIONS = {
     "ended": footprint.ended_threads,
     "startup": footprint.startup,
     "virtual": footprint.virtual_threads,
+    "times": times.full_size,
+    "peers": times.peers,
+    "accuracy": accuracy.accuracy,
 }
+TOOLS = (BPROF, SAMPLES, JACOCO)
 GROUPS = {"targeted": TARGETED, "controls": CONTROLS}
 NAMES = [*TARGETED, *CONTROLS, *SECTIONS]
 
@@ -36,7 +43,7 @@ def parse_arguments():
     add = parser.add_argument
     add("names", metavar="NAME", nargs="*",
         help=f"what to measure (default: all): {', '.join([*GROUPS, *NAMES])}")
-    add("-t", "--tools", default=f"{BPROF},{JACOCO}",
+    add("-t", "--tools", default=",".join(TOOLS),
         help="what to compare with the plain run (default: %(default)s)")
     add("-w", "--with", dest="more", metavar="NAME=FLAGS", action="append", default=[],
         help="compare these VM flags too, such as old=-agentpath:/tmp/libbprof.so")
@@ -46,6 +53,8 @@ def parse_arguments():
     add("-f", "--flags", default="", help="VM flags for every run, as in --flags=-Xshare:off")
     add("-r", "--repeats", type=int, help="whole runs of each (default: 3)")
     add("-l", "--long-runs", type=int, help="long runs, for warm code only (default: 1)")
+    add("-p", "--patience", type=float, default=1,
+        help="multiplies the seconds given to each run of times, peers and accuracy")
     add("-q", "--quick", action="store_true", help="one whole run and no long run; "
         "without a NAME, only the targeted workloads")
     add("-v", "--verbose", action="store_true", help="print each command line")
@@ -54,7 +63,7 @@ def parse_arguments():
     names = arguments.names or (["targeted"] if arguments.quick else NAMES)
     arguments.names = [name for given in names for name in GROUPS.get(given, [given])]
     arguments.tools = [tool for tool in arguments.tools.split(",") if tool]
-    unknown = set(arguments.names) - set(NAMES) | set(arguments.tools) - {BPROF, JACOCO}
+    unknown = set(arguments.names) - set(NAMES) | set(arguments.tools) - set(TOOLS)
     if unknown:
         parser.error(f"unknown name: {', '.join(sorted(unknown))}")
     if arguments.repeats is None:
@@ -63,19 +72,23 @@ def parse_arguments():
         arguments.long_runs = 0 if arguments.quick else 1
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
+    if not arguments.patience > 0:
+        parser.error("--patience must be above 0")
     if not harness.jdk(arguments.jdk).home:
         parser.error(f"BPROF_JDKS has no JDK {arguments.jdk}")
-    if BPROF in arguments.tools and not arguments.agent.exists():
+    if {BPROF, SAMPLES} & set(arguments.tools) and not arguments.agent.exists():
         parser.error(f"{arguments.agent} is missing; see BPROF_BUILD and --agent")
     return arguments
 
 
 def configurations(arguments):
     yield Config(PLAIN)
+    flag = f"-agentpath:{arguments.agent.resolve()}"
     if BPROF in arguments.tools:
-        flag = f"-agentpath:{arguments.agent.resolve()}"
         yield (Config(BPROF, (f"{flag}={arguments.options}",)) if arguments.options else
                Config(BPROF, (flag,), "bprof-*.hprof"))
+    if SAMPLES in arguments.tools:
+        yield Config(SAMPLES, (f"{flag}=count=n",), "bprof-*.hprof")
     if JACOCO in arguments.tools:
         try:
             yield Config(JACOCO, (f"-javaagent:{jacoco_jar('jacocoagent')}",), "jacoco.exec")
@@ -96,9 +109,10 @@ def measure(session, names):
     if controls:
         slowdown.table(session, "Slowdown on programs that no target names"
                        " (JaCoCo leaves the JDK alone, so streams and regex too)", controls)
+    counting = session.but(configs=tuple(c for c in session.configs if c.name != SAMPLES))
     for name in (name for name in SECTIONS if name in names):
         try:
-            yield from SECTIONS[name](session)
+            yield from SECTIONS[name](counting)
         except unittest.SkipTest as reason:
             print(f"  skipped: {reason}")
 
@@ -107,7 +121,7 @@ def main():
     arguments = parse_arguments()
     session = Session(harness.jdk(arguments.jdk), tuple(configurations(arguments)),
                       tuple(shlex.split(arguments.flags)), arguments.repeats, arguments.long_runs,
-                      arguments.verbose)
+                      arguments.verbose, arguments.agent.resolve(), arguments.patience)
     WORK.mkdir(exist_ok=True)
     print(harness.run(*session.vm.java, "-version").stderr.splitlines()[-1])
     print(f"{len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.2f} at start")

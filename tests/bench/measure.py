@@ -3,16 +3,18 @@ import dataclasses
 import os
 import re
 import shlex
+import signal
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
 
 import harness
 
-PLAIN, BPROF, JACOCO = "plain", "bprof", "jacoco"
+PLAIN, BPROF, JACOCO, SAMPLES = "plain", "bprof", "jacoco", "count=n"
 WORK = harness.BUILD / "bench-work"
 
 
@@ -33,6 +35,7 @@ class Run:
     seconds: float
     peak_mb: float
     stdout: str
+    killed_at: float = 0  # by time.monotonic, if it ran out of time
 
     @property
     def iterations(self):
@@ -56,25 +59,31 @@ def jacoco_jar(name):
     return jars[0].resolve()
 
 
-def timed(command, cwd, echo, stdin=None):
-    """Runs a command, and takes its wall time and its peak resident memory."""
+def timed(command, cwd, echo, stdin=None, limit=None):
+    """Runs a command for at most `limit` seconds, and takes its wall time and peak memory."""
     words = [str(word) for word in command]
     if echo:
         print("$", shlex.join(words), *(["<", stdin] if stdin else []), flush=True)
     with tempfile.TemporaryFile("w+", errors="replace") as log, open(stdin or os.devnull) as feed:
         start = time.monotonic()
         process = subprocess.Popen(words, cwd=cwd, stdin=feed, stdout=log, stderr=log)
+        watchdog = threading.Timer(limit, os.kill, (process.pid, signal.SIGKILL))
+        watchdog.daemon = True
+        watchdog.start()
         _, status, usage = os.wait4(process.pid, 0)
+        watchdog.cancel()
         seconds = time.monotonic() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         text = log.read()
+    if limit and seconds >= limit and process.returncode == -signal.SIGKILL:
+        return Run(seconds, usage.ru_maxrss / 1024, text, start + limit)
     if process.returncode:
         raise Failure(f"exit status {process.returncode}: {shlex.join(words)}\n{text[-4000:]}")
     return Run(seconds, usage.ru_maxrss / 1024, text)
 
 
-def _mentions(path, name):
+def mentions(path, name):
     """Whether a file holds a dotted name, with dots or slashes, in ASCII or UTF-16."""
     return re.search(name.replace(".", "[./]").encode(), path.read_bytes().replace(b"\0", b""))
 
@@ -88,6 +97,8 @@ class Session:
     repeats: int
     long_runs: int
     echo: bool
+    agent: Path
+    patience: float  # multiplies the time that cpu=times and its peers are given
 
     def but(self, **changes):
         return dataclasses.replace(self, **changes)
@@ -117,7 +128,7 @@ class Session:
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             command = [*self.vm.java, *config.flags, *self.flags, *arguments]
             run = timed(command, folder, self.echo)
-            if config.output and not any(_mentions(path, witness)
+            if config.output and not any(mentions(path, witness)
                                          for path in Path(folder).glob(config.output)):
                 raise Failure(f"{config.name} left no {config.output} that mentions {witness}")
         return run

@@ -1,5 +1,7 @@
 """The programs in workloads/: what each needs, how long it runs, and how to compile it."""
 import dataclasses
+import functools
+import zipfile
 from pathlib import Path
 
 import harness
@@ -10,8 +12,23 @@ CLASSES = WORK / "classes"
 CORPUS = Path("/usr/lib/jvm/openjdk-17/src.zip")  # Debian's openjdk-17-source
 LUCENE = ("lucene-core-8*", "lucene-queryparser-8*")
 
+# A small workload does about this much less, on these sources.
+DIVISOR = 40
+SMALL_SOURCES = ("java/io/BufferedReader", "java/util/concurrent/ArrayBlockingQueue",
+                 "jdk/internal/org/objectweb/asm/ByteVector",
+                 "jdk/internal/org/objectweb/asm/TypePath")
+
 # With a heap that grows, iteration times and resident memory follow the collector's guesses.
 HEAP = ("-Xms512m", "-Xmx512m")
+
+
+@functools.cache
+def _small_corpus():
+    path = WORK / "small-sources.zip"
+    with zipfile.ZipFile(harness.need(CORPUS)) as corpus, zipfile.ZipFile(path, "w") as small:
+        for name in (f"java.base/{source}.java" for source in SMALL_SOURCES):
+            small.writestr(name, corpus.read(name))
+    return path
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,16 +39,18 @@ class Workload:
     iterations: int
     long_iterations: int
     jars: tuple = ()
+    oldest_jdk: int = 8
 
-    def arguments(self, iterations):
+    def arguments(self, iterations, small=False):
         """Compiles the workload, and returns the arguments with which java runs it."""
         classpath = compiled(("Runner", self.main), self.jars)
-        return [*HEAP, f"-Dbench.sources={harness.need(CORPUS)}", "-cp", classpath,
-                "Runner", self.main, iterations]
+        size = ([f"-Dbench.sources={_small_corpus()}", f"-Dbench.divisor={DIVISOR}"] if small else
+                [f"-Dbench.sources={harness.need(CORPUS)}"])
+        return [*HEAP, *size, "-cp", classpath, "Runner", self.main, iterations]
 
 
 TARGETED = {
-    "h2": Workload("H2", "org.h2.mvstore", 30, 120, ("h2",)),
+    "h2": Workload("H2", "org.h2.mvstore", 30, 120, ("h2",), oldest_jdk=11),
     "rhino": Workload("Rhino", "org.mozilla.javascript.Interpreter", 20, 80, ("js",)),
     "lucene": Workload("Lucene", "org.apache.lucene.index", 22, 100, LUCENE),
     "bzip2": Workload("Bzip2", "compressors.bzip2", 24, 60, ("commons-compress",)),

@@ -3,7 +3,7 @@ import dataclasses
 import statistics
 import unittest
 
-from measure import BPROF, JACOCO, PLAIN, heading, medians, row
+from measure import BPROF, JACOCO, PLAIN, SAMPLES, heading, medians, row
 
 
 @dataclasses.dataclass(frozen=True)
@@ -67,6 +67,9 @@ def geometric_means(results):
 def targets(results):
     """Yields (target, met, what was measured) for each target that `results` can decide."""
     means = geometric_means(results)
+    if SAMPLES in means.warm:
+        for kind, mean in ("warm code", means.warm[SAMPLES]), ("whole runs", means.whole[SAMPLES]):
+            yield f"count=n, {kind}: mean at most 1.03x", mean <= 1.03, f"{mean:.3f}x"
     if BPROF not in means.warm:
         return
     warm, whole = means.warm[BPROF], means.whole[BPROF]

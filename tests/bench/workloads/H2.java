@@ -8,8 +8,8 @@ import java.util.Random;
 
 /** Fills an in-memory shop database, updates it, and queries it by key and in bulk. */
 final class H2 implements Workload {
-    private static final int CUSTOMERS = 1000;
-    private static final int ORDERS = 10_000;
+    private static final int CUSTOMERS = Workload.scaled(1000);
+    private static final int ORDERS = Workload.scaled(10_000);
     private static final String[] REPORTS = {
         "SELECT c.city, COUNT(*), SUM(o.cents) FROM orders o JOIN customers c"
             + " ON c.id = o.customer GROUP BY c.city ORDER BY c.city",

@@ -30,7 +30,7 @@ final class Lucene implements Workload {
     @Override
     public long run() throws IOException, ParseException {
         try (DirectoryReader reader = index()) {
-            return search(new IndexSearcher(reader), 20);
+            return search(new IndexSearcher(reader), Workload.scaled(20));
         }
     }
 

@@ -8,7 +8,7 @@ import org.apache.commons.math3.linear.SingularValueDecomposition;
 
 /** Multiplies, inverts and decomposes dense matrices with Commons Math. */
 final class Matrices implements Workload {
-    private static final int SIZE = 300;
+    private static final int SIZE = (int) Math.round(Math.cbrt(Workload.scaled(300 * 300 * 300)));
 
     private final RealMatrix a = random(1);
     private final RealMatrix b = random(2);

@@ -4,6 +4,7 @@ import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.Script;
+import org.mozilla.javascript.Scriptable;
 
 /** Runs script.js in Rhino's interpreter. */
 final class Rhino implements Workload {
@@ -20,6 +21,8 @@ final class Rhino implements Workload {
 
     @Override
     public long run() {
-        return Context.toString(script.exec(context, context.initStandardObjects())).hashCode();
+        Scriptable scope = context.initStandardObjects();
+        scope.put("unit", scope, Workload.scaled(1000));
+        return Context.toString(script.exec(context, scope)).hashCode();
     }
 }

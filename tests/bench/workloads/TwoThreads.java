@@ -6,7 +6,7 @@ import org.apache.lucene.search.IndexSearcher;
 
 /** Two threads run the same queries on one Lucene index, as a search server's threads do. */
 final class TwoThreads implements Workload {
-    private static final int ROUNDS = 40;
+    private static final int ROUNDS = Workload.scaled(40);
 
     private final IndexSearcher searcher = new IndexSearcher(new Lucene().index());
 

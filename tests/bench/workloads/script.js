@@ -43,7 +43,7 @@ function commonWords(size) {
     }
     return Object.keys(counts)
         .sort(function (a, b) { return counts[b] - counts[a] || (a < b ? -1 : 1); })
-        .slice(0, 20)
+        .slice(0, Math.ceil(unit / 50))
         .map(function (word) { return word.toUpperCase() + "=" + counts[word]; });
 }
 
@@ -62,7 +62,7 @@ function editDistance(a, b) {
 }
 
 JSON.stringify([
-    countPrimes(60000),
-    treeHeight(5000),
-    editDistance(commonWords(10000).join(), commonWords(10000).join())
+    countPrimes(60 * unit),
+    treeHeight(5 * unit),
+    editDistance(commonWords(10 * unit).join(), commonWords(10 * unit).join())
 ]);
