@@ -12,7 +12,7 @@ void natives_start(void);
 /* The number that a wrapped method gives to paths_enter_native, or else UINT32_MAX. */
 uint32_t natives_number(jmethodID method);
 /* The profile's index for a number that was given to paths_enter_native. */
-uint32_t natives_method(struct catalog *catalog, uint32_t native);
+uint32_t natives_method(struct catalog *catalog, uint32_t number);
 /* Adds the methods that were called, and appends to the skips those that are not wrapped. */
 void natives_add_to(struct catalog *catalog);
 #endif
