@@ -51,8 +51,7 @@ static void JNICALL on_init(jvmtiEnv *unused, JNIEnv *env, jthread thread)
         return;
     sampler_start(env, thread);
     natives_start();
-    if (options.doe)
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *unused, JNIEnv *env, jthread thread)
@@ -74,7 +73,9 @@ static void JNICALL on_thread_end(jvmtiEnv *unused, JNIEnv *env, jthread thread)
 static void JNICALL on_death(jvmtiEnv *unused, JNIEnv *env)
 {
     (void)unused;
-    dump_write(env);
+    sampler_on_death();
+    if (options.doe)
+        dump_write(env);
 }
 
 /* One capability that the VM lacks would fail the whole request. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "../../crw/layout.h"
 #include "stacks.h"
 #include "symbols.h"
 
@@ -43,18 +42,6 @@ static uint32_t add_routine(struct publisher *p, const struct routine *routine)
     return index;
 }
 
-/* A place in a probe goes to the instruction that the probe stands before. */
-static uint32_t original_bci(struct publisher *p, struct crw_plan *plan, uint32_t offset)
-{
-    struct crw_stop stop;
-    if (!crw_locate(&p->per_method, plan, offset, CRW_HINT_NONE, &stop))
-        return PROFILE_NONE;
-    for (uint32_t step = 0; step < plan->flow.step_count; step++)
-        if (offset < plan->layout->places[step + 1].start)
-            return plan->flow.steps[step].insn.bci;
-    return PROFILE_NONE;
-}
-
 static bool starts_instruction(const struct profile_method *method, uint32_t bci)
 {
     for (struct profile_walk walk = {.method = method}; profile_walk_next(&walk);)
@@ -77,7 +64,7 @@ static void place_routine(struct publisher *p, const struct member *first, const
     for (; first < end; first++) {
         uint32_t offset = (uint32_t)p->nodes[first->node].offset, bci = PROFILE_NONE;
         if (offset < routine->code_size && plan)
-            bci = original_bci(p, plan, offset);
+            bci = crw_original_bci(&p->per_method, plan, offset);
         else if (offset < routine->code_size && !routine->method &&
                  (!method->code ||
                   (method->code_size == routine->code_size && starts_instruction(method, offset))))

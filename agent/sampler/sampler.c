@@ -18,9 +18,10 @@ enum { THRIFT = 200 }; /* a chore waits this many times as long as it took */
 
 static struct ticks_settings settings;
 static bool wall;
-static atomic_bool running;
+static atomic_bool running, dying;
 static jthread collector; /* an agent thread, which the program cannot list */
 static atomic_int collector_tid;
+static jrawMonitorID silence; /* never notified */
 
 /* Held while collecting, and by a dump. The program's threads never wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -74,6 +75,7 @@ void sampler_prepare(JNIEnv *env, jthread current)
     vm_ready_ns = process_cpu_ns();
     settings.walks = walk_start(env, current);
     collector = new_thread(env);
+    (*jvmti)->CreateRawMonitor(jvmti, "bprof", &silence);
 }
 
 bool sampler_owns(JNIEnv *env, jthread thread)
@@ -140,6 +142,15 @@ static void do_chores(JNIEnv *env)
     }
 }
 
+/* The VM's exit would wait 300 ms for a thread that is in native code. */
+static void block_for_ever(void)
+{
+    (*jvmti)->RawMonitorEnter(jvmti, silence);
+    for (;;)
+        if ((*jvmti)->RawMonitorWait(jvmti, silence, 0) != JVMTI_ERROR_INTERRUPT)
+            sleep(1);
+}
+
 static void JNICALL collect(jvmtiEnv *unused, JNIEnv *env, void *nothing)
 {
     (void)unused, (void)nothing;
@@ -149,6 +160,8 @@ static void JNICALL collect(jvmtiEnv *unused, JNIEnv *env, void *nothing)
     for (uint64_t next_poll = monotonic_ns() + period;;) {
         uint64_t now = monotonic_ns(), pause = next_poll > now ? next_poll - now : 0;
         ticks_wait(polls && pause < SCAN_MS * MS ? pause : SCAN_MS * MS);
+        if (dying)
+            block_for_ever();
         pthread_mutex_lock(&lock);
         if (polls && monotonic_ns() >= next_poll) {
             collector_poll(env);
@@ -218,6 +231,13 @@ void sampler_start(JNIEnv *env, jthread current)
     enable(JVMTI_EVENT_THREAD_END);
     if ((*jvmti)->RunAgentThread(jvmti, collector, collect, NULL, JVMTI_THREAD_NORM_PRIORITY))
         say("cannot start the sampler's thread; most samples will be lost");
+}
+
+void sampler_on_death(void)
+{
+    dying = true;
+    if (running)
+        ticks_wake();
 }
 
 void sampler_hold(JNIEnv *env)

@@ -17,6 +17,8 @@ void sampler_on_thread_start(JNIEnv *env, jthread thread);
 void sampler_on_thread_end(JNIEnv *env);
 void JNICALL sampler_on_class_load(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass);
 void JNICALL sampler_on_class_prepare(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass);
+/* Before the last dump. */
+void sampler_on_death(void);
 
 /* A dump holds the samples as they are, adds them to its profile, and lets go of them. */
 void sampler_hold(JNIEnv *env);

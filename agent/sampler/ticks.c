@@ -2,7 +2,6 @@
 #include "ticks.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -108,6 +107,8 @@ static size_t size_of(const struct tick *tick)
     return sizeof *tick + (size_t)tick->count * sizeof *tick->frames;
 }
 
+/* A counting probe costs far less than the ticks that land in it suggest: it is often the first
+ * instruction to wait for the program's own work. So only the call tree's probes are left out. */
 static bool is_in_runtime(const struct raw_frame *frames, int count)
 {
     for (int i = 0; i < count && i < PROBE_DEPTH; i++)
@@ -148,7 +149,8 @@ static void record(struct tick *tick, const ucontext_t *context)
     int count = env ? walk_stack(env, context, java, room) : 0;
     tick->mount = env && tick->task->is_carrier ? walk_mount(env) : NULL;
     tick->mounted = tick->mount ? *tick->mount : NULL;
-    tick->in_agent = library_holds(&agent, pc) || is_in_runtime(java, count);
+    tick->in_agent = library_holds(&agent, pc) ||
+                     (options.cpu == PROFILE_CPU_TIMES && is_in_runtime(java, count));
     tick->count += count > 0 ? count : 0;
     if (count < 0 || !tick->count)
         tick->frames[tick->count++] = (struct raw_frame){RAW_LABEL, PROFILE_LOST};
@@ -183,7 +185,7 @@ static void tick_once(struct task *task, const ucontext_t *context)
         bool urgent = has_news(tick) || tick->mount || lane->used > LANE_WAKE_BYTES;
         lane->held = false;
         if (urgent)
-            sem_post(&wake);
+            ticks_wake();
     }
     if (!settings.event)
         schedule(task, task->charged - before);
@@ -278,6 +280,11 @@ void ticks_disarm(struct task *task)
         perf_close(task);
     else
         timer_delete(task->timer);
+}
+
+void ticks_wake(void)
+{
+    sem_post(&wake);
 }
 
 void ticks_wait(uint64_t ns)

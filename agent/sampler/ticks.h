@@ -19,7 +19,7 @@ struct tick {
     uint64_t overhead;                 /* of the handler, in the same unit */
     const void *const volatile *mount; /* see walk_mount */
     const void *mounted;
-    bool in_agent;
+    bool in_agent; /* its time is bprof's own */
     int count;
     struct raw_frame frames[]; /* innermost first */
 };
@@ -41,7 +41,8 @@ uint64_t ticks_clock_ns(clockid_t clock);
 uint64_t ticks_cpu_ns(int tid);
 uint64_t ticks_meter(const struct task *task);
 
-/* Returns early if ticks should be drained. */
+/* Returns early if ticks should be drained, or after ticks_wake. */
 void ticks_wait(uint64_t ns);
+void ticks_wake(void);
 void ticks_drain(void (*take)(JNIEnv *env, struct tick *tick), JNIEnv *env);
 #endif
