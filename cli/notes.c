@@ -152,9 +152,11 @@ static void note_stacks(struct list *notes, const struct selection *selection, u
     if (*depth && (!times->from_paths || topics & NOTE_SITES))
         NOTE("Stacks were cut by%s, so totals lack their outer frames", depth);
     if (times->folded.calls && topics & (NOTE_TREE | NOTE_DEPTHS))
-        NOTE("The call tree was full: %s of calls are under [folded], outside outer totals",
+        NOTE("Call tree full: %s of calls are under [folded], not in outer total_bytecodes",
              percent(DIGITS, share_of(times->folded.calls, times->whole.calls)));
-    if (topics & NOTE_DEPTHS && selection->profile->timing.path_count)
+    if (topics & NOTE_DEPTHS && times->folded.calls)
+        NOTE("Depths are lower bounds");
+    else if (topics & NOTE_DEPTHS && selection->profile->timing.path_count)
         NOTE("Depths are exact, but for frames of code that has no probes");
     else if (topics & NOTE_DEPTHS && times->measured)
         NOTE("Depths are sampled (%s); cpu=times finds the very deepest", describe_samples(times));

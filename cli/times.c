@@ -82,6 +82,18 @@ static void add_up_tree(struct times *times, const struct profile *profile)
     times->methods = must(call_tree_sums(tree, keys, profile->method_count));
 }
 
+/* Time under [folded] would be missing from the totals of its outer callers, whereas samples have
+ * whole stacks. */
+static bool paths_have_times(const struct profile *profile)
+{
+    const struct profile_timing *timing = &profile->timing;
+    uint32_t folded = profile_find_label(profile, PROFILE_FOLDED);
+    for (uint32_t i = 0; folded != NONE && i < timing->path_count; i++)
+        if (timing->paths[i].method_index == folded)
+            return false;
+    return timing->path_count && profile_weighs_time(timing);
+}
+
 struct times *gather_times(const struct profile *profile, struct sample_choice choice,
                            bool windowed)
 {
@@ -91,7 +103,7 @@ struct times *gather_times(const struct profile *profile, struct sample_choice c
         .choice = choice,
         .windowed = windowed,
         .measured = timing->event != NULL,
-        .from_paths = timing->path_count && !windowed && profile_weighs_time(timing),
+        .from_paths = !windowed && paths_have_times(profile),
         .tree = {profile, {.arena = &memory}, .by_thread = true},
         .in_tree = NEW(bool, profile->method_count),
         .in_paths = NEW(bool, profile->method_count),

@@ -162,9 +162,9 @@ class Paths(Timed):
 
     def test_folded(self):
         self.use("times", "folded")
-        self.assertCountEqual(self.cells("calls", "caller callee calls", "--thread", "main"),
+        self.assertCountEqual(self.cells("calls", "caller callee calls", "--focus", "sum"),
                               [("", SUM, 1), (SUM, SUM, 1), (SUM, MAX, 46000)])
-        self.assertEqual(self.times("methods", "method")[SUM], (570, 770))
+        self.assertEqual(self.times("calls", "caller callee")["", SUM], (150, 750))
         self.assertIn("97.8% of calls are under [folded]", self.shown("tree"))
 
     def test_stacks(self):

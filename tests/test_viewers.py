@@ -39,7 +39,7 @@ class Viewers(Case):
 
     def test_jdk_source_is_found(self):
         need((MAIN.home / "lib" / "src.zip").resolve())
-        dump = self.profile("-cp", samples(), "Readings")
+        dump = self.profile("-cp", samples(), "Readings", options=["cpu=off"])
         done = self.bprof("annotate", "Integer.parseInt(String)", dump.path,
                           env={"JAVA_HOME": str(MAIN.home)})
         self.assertRegex(done.stdout, r"\n *1,4\d\d +100.0% +\d+ +return parseInt\(s, ?10\);\n")
@@ -60,7 +60,8 @@ class HprofText(Case):
 
     def section(self, text, name):
         """The count and the frames of each row, by one grammar for both writers."""
-        self.assertRegex(text, r"\AJAVA PROFILE 1.0.1, created \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\n")
+        self.assertRegex(text,
+                         r"\AJAVA PROFILE 1.0.1, created \w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\n")
         traces = {number: re.findall(r"\t(\S+)\(.*:(\d+|Unknown line)\)\n", frames)
                   for number, frames in re.findall(r"^TRACE (\d+):\n((?:\t.*\n)+)", text, re.M)}
         body = re.search(rf"^{name} BEGIN \(total = \d+\) .*\nrank   self  accum   count trace "
@@ -141,8 +142,10 @@ class FormatVersion1WithTimes(Case):
                          {"Calls.twice()V": 100})
         self.assertEqual(len(self.dump.rows("timeline")), 100)
         hottest = self.dump.rows("lines", "--sort", "self")[0]
-        self.assertEqual((hottest["method"], hottest["self_ns"]), ("Calls.spin(J)V", "189908145"))
+        self.assertEqual((hottest["method"], hottest["self_ns"]),
+                         ("Calls.spin(J)V", "189908145"))
         self.assertIn("jit", {row["kind"] for row in self.dump.rows("threads")})
         self.assertEqual([(row["depth"], row["frames"], row["slots"])
-                          for row in self.dump.rows("stacks", "--focus", "fib")], [("6", "5", "20")])
+                          for row in self.dump.rows("stacks", "--focus", "fib")],
+                         [("6", "5", "20")])
         self.assertIn("Calls.main > Calls.spin\n", self.bprof("report", self.dump.path).stdout)

@@ -37,7 +37,7 @@ const struct line_count *count_lines(const struct method *method, size_t *count)
     size_t runs = append(lines, 0, (struct line_count){0});
     for (struct profile_walk walk = {.method = data}; profile_walk_next(&walk);) {
         uint64_t ran = has_counts(method) ? method->counts.insns[walk.index] : 0;
-        runs = append(lines, runs, (struct line_count){walk.line, ran, ran, true});
+        runs = append(lines, runs, (struct line_count){walk.line, true, ran, ran});
     }
     for (uint32_t i = 0; !data->code_size && i < data->line_count && i < UINT16_MAX; i++)
         runs = append(lines, runs, (struct line_count){data->lines[i].line, .has_code = true});

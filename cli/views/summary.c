@@ -15,7 +15,7 @@ enum {
     FEWEST_TIMED_ROWS = 2,
     LINE_ROWS = 3,
     LIST_ITEMS = 5,
-    PATH_PART = 10, /* the hottest path ends before less than one such part of its thread */
+    PATH_PART = 5, /* the hottest path ends before less than one such part of its thread */
 };
 
 static const struct column columns[] = {

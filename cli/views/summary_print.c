@@ -138,7 +138,15 @@ static void print_heading(FILE *out, const struct report *report)
         (void)fprintf(out, "%s\n", text_fit(printable(report->notes.items[i]), WIDTH));
 }
 
-/* As much of its end as fits. Recursion is named once. */
+/* Whether a step of the path has the name of the one before it. */
+static bool repeats(const struct table *table, size_t row)
+{
+    const struct method *a = table_row(table, row - 1)[METHOD].method;
+    const struct method *b = table_row(table, row)[METHOD].method;
+    return a->owner == b->owner && !strcmp(a->data->name, b->data->name);
+}
+
+/* As much of its end as fits. Recursion and overloads are named once. */
 static void print_path(FILE *out, const struct table *table)
 {
     size_t first = 0, end = table->row_count;
@@ -146,8 +154,7 @@ static void print_path(FILE *out, const struct table *table)
         return;
     while (strcmp(table_row(table, end - 1)[SECTION].text, "path") != 0)
         end--;
-    while (end > first &&
-           table_row(table, end - 2)[METHOD].method == table_row(table, end - 1)[METHOD].method)
+    while (end > first && repeats(table, end - 1))
         end--;
     const union cell *last = table_row(table, end - 1);
     const char *title = FORMAT("Hottest path (%s%s): ", share_text(last),
@@ -156,7 +163,7 @@ static void print_path(FILE *out, const struct table *table)
     const char *path = printable(short_name(last[METHOD].method));
     for (size_t i = end - 1; i >= first; i--) {
         const struct method *caller = table_row(table, i - 1)[METHOD].method;
-        if (caller == table_row(table, i)[METHOD].method)
+        if (repeats(table, i))
             continue;
         const char *longer = FORMAT("%s > %s", printable(short_name(caller)), path);
         if (text_width(longer) + (i > first ? (int)strlen("... > ") : 0) > width) {

@@ -27,7 +27,8 @@ static void fill(struct table *table, const struct selection *selection)
         const struct call_node *node = &tree.nodes[i];
         const struct call_sums *sums = &node->sums;
         const struct method *method = node->depth ? selection->by_index[node->method_index] : NULL;
-        bool counted = times->has_paths[node->thread_index] && selection->counting;
+        bool counted = times->has_paths[node->thread_index] && selection->counting &&
+                       (sums->calls || sums->total_bytecodes);
         TABLE_ADD(table, TEXT(selection->profile->threads[node->thread_index].name),
                   NUMBER(node->depth), NUMBER(i), MAYBE(node->depth, node->parent), METHOD(method),
                   MAYBE(sums->calls, sums->calls),

@@ -78,10 +78,10 @@ uint64_t jumps_between(const struct counts *counts, uint32_t from, uint32_t to);
 
 /* What one method executed on one source line. */
 struct line_count {
-    uint32_t line;  /* 0 for code that has none */
+    uint32_t line; /* 0 for code that has none */
+    bool has_code;
     uint64_t count; /* of its most frequent instruction */
     uint64_t bytecodes;
-    bool has_code;
 };
 
 /* Returns a method's lines in rising order, always starting with line 0. They last until the next

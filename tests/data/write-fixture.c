@@ -61,13 +61,16 @@ static void add_tree(struct profile *profile, uint32_t count, uint32_t fan)
 /* As if the tree had been full before the inner call of sum called max. */
 static void fold(struct profile *profile)
 {
-    profile->methods[FIXTURE_MAIN] = profile->methods[FIXTURE_LOST];
-    profile->methods[FIXTURE_MAIN].name = PROFILE_FOLDED;
+    uint32_t label = profile->method_count++;
+    struct profile_method *methods = ARENA_NEW(&profile->arena, struct profile_method, label + 1);
+    profile->methods = memcpy(methods, profile->methods, label * sizeof *methods);
+    methods[label] = methods[FIXTURE_LOST];
+    methods[label].name = PROFILE_FOLDED;
     struct profile_path *old = profile->timing.paths,
                         paths[] = {old[0],
                                    old[1],
                                    old[3],
-                                   {PROFILE_NONE, .method_index = FIXTURE_MAIN},
+                                   {PROFILE_NONE, .method_index = label},
                                    {3, .method_index = FIXTURE_SUM},
                                    old[2]};
     paths[5].parent = 4;
