@@ -5,7 +5,7 @@ import re
 from harness import LOOM, MAIN, VMS, ZERO, each, jdk
 from vm import catalogue
 from vm.catalogue import TOOLS, linkage, own, random_code, virtual
-from vm.stepping import ExactCase, extrapolate, include, step
+from vm.stepping import ExactCase, drop_empty_initialisers, extrapolate, include, step
 from vm.timing import by_method, column, moving, nodes, paths, short, timed
 
 TIMES = "cpu=times"
@@ -32,12 +32,12 @@ class TreeCase(ExactCase):
 
     def assert_paths(self, program, truth, dump):
         """Natives have no bytecodes, and single-stepping leaves them out."""
-        natives = set(by_method(dump, "natives"))
-        actual = paths(dump, lambda method: program.covers(method) and method not in natives)
+        for method in by_method(dump, "natives"):
+            del dump.calls[method]
+        drop_empty_initialisers(truth, dump)
+        actual = paths(dump, lambda method: program.covers(method) and method in dump.calls)
         self.assert_same(truth.paths, collections.Counter(
             {key: count for key, count in actual.items() if key[1] != "total"}), dump)
-        for method in natives:
-            del dump.calls[method]
         self.assert_counts(program, truth, dump)
 
     def assert_stepped(self, program, vm=MAIN, *flags, options=()):
@@ -116,7 +116,7 @@ class ClosedForm(TreeCase):
         depth = 21
         dump = self.profile_program(timed("Paths", "wide", depth), vm,
                                     options=[TIMES, "include=Paths"])
-        self.assertIn("[folded]", "".join(row["caller"] for row in dump.rows("calls")))
+        self.assertIn("[folded]", self.bprof("report", dump.path).stdout)
         arcs = self.arcs(dump)
         half = 2 ** (depth - 1)
         self.assertEqual([arcs[caller, callee] for caller in ("left", "right")

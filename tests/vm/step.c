@@ -124,10 +124,13 @@ static struct method *method_of(jvmtiEnv *jvmti, jmethodID id)
 
 static struct path *enter(struct path *parent, const struct method *method)
 {
-    const struct path_key key = {parent, method};
-    struct path *path = NULL;
     if (!method->counts)
         return parent;
+    struct path *path = NULL;
+    struct path_key key;
+    memset(&key, 0, sizeof key); /* it is hashed as bytes */
+    key.parent = parent;
+    key.method = method;
     HASH_FIND(hh, paths, &key, sizeof key, path);
     if (!path) {
         path = ARENA_NEW(&arena, struct path, 1);
