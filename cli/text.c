@@ -77,7 +77,11 @@ static int advance(const char **text, int limit)
 
 int text_width(const char *text)
 {
-    return advance(&text, INT32_MAX);
+    const char *start = text;
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    int ascii = (int)(text - start);
+    return ascii + advance(&text, INT32_MAX);
 }
 
 const char *text_fit(const char *text, int width)
