@@ -1,6 +1,7 @@
 /* Counters outside the Java heap. Each thread has a region of one address range, reserved at the
  * start, of which only touched pages take memory. Thread.stackSize is dead once a thread runs, and
- * its top bits, which no real stack size has, hold the region's number. */
+ * its top bits, which no real stack size has, hold the region's number. From JDK 19 on that field
+ * is out of cheap reach, and the thread's interrupt lock leads to the region instead. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,9 +27,9 @@ enum {
 
 static struct store off_heap;
 static struct off_heap_shape shape;
-static char *range;
-static jfieldID stack_size, holder; /* from JDK 19 on, the former is in the latter */
-static jclass holder_class;
+
+static jfieldID thread_field, lock_region; /* the latter only where locks are used */
+static jclass runtime_class;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t fresh_region = MUTED + 1, free_count, cold_count;
@@ -46,12 +47,13 @@ static uint32_t last_region(void)
 
 static struct counters *region_at(uint32_t region)
 {
-    return (struct counters *)(range + region * region_size());
+    return (struct counters *)(shape.base + region * region_size());
 }
 
 static uint32_t region_of(const struct counters *counters)
 {
-    return counters ? (uint32_t)((size_t)((const char *)counters - range) / region_size()) : STRAYS;
+    return counters ? (uint32_t)((size_t)((const char *)counters - shape.base) / region_size())
+                    : STRAYS;
 }
 
 static uint64_t *slots_of(const struct counters *counters)
@@ -88,21 +90,30 @@ static void close_region(struct counters *counters)
     pthread_mutex_unlock(&lock);
 }
 
-/* A thread that is attaching itself has no holder yet. It borrows an empty one until its
- * constructor makes the real one. */
+/* A lock is replaced only before its thread has run, or while it is being constructed. */
+static void bind_lock(JNIEnv *env, jthread thread, uint32_t region)
+{
+    jobject old = (*env)->GetObjectField(env, thread, thread_field);
+    bool is_ours = old && (*env)->IsInstanceOf(env, old, runtime_class);
+    jobject ours = is_ours ? old : (*env)->AllocObject(env, runtime_class);
+    if (!is_ours && vm_failed(env))
+        return;
+    (*env)->SetLongField(env, ours, lock_region, (jlong)(uintptr_t)region_at(region));
+    if (!is_ours) {
+        (*env)->SetObjectField(env, thread, thread_field, ours);
+        (*env)->DeleteLocalRef(env, ours);
+    }
+    (*env)->DeleteLocalRef(env, old);
+}
+
 static void bind_region(JNIEnv *env, jthread thread, struct counters *counters)
 {
-    jobject owner = holder ? (*env)->GetObjectField(env, thread, holder) : thread;
-    if (!owner) {
-        owner = (*env)->AllocObject(env, holder_class);
-        if (vm_failed(env))
-            return;
-        (*env)->SetObjectField(env, thread, holder, owner);
-    }
-    (*env)->SetLongField(env, owner, stack_size,
-                         (jlong)((uint64_t)region_of(counters) << (64 - shape.region_bits)));
-    if (holder)
-        (*env)->DeleteLocalRef(env, owner);
+    uint32_t region = region_of(counters);
+    if (lock_region)
+        bind_lock(env, thread, region);
+    else
+        (*env)->SetLongField(env, thread, thread_field,
+                             (jlong)((uint64_t)region << (64 - shape.region_bits)));
 }
 
 /* They follow the slots. */
@@ -162,14 +173,14 @@ static bool try_reserve(void)
     if (wide == MAP_FAILED)
         return false;
     size_t before = size - (uintptr_t)wide % size;
-    range = wide + before;
+    shape.base = wide + before;
     munmap(wide, before);
-    munmap(range + size, size - before);
-    madvise(range, size, MADV_NOHUGEPAGE);
-    madvise(range, size, MADV_DONTDUMP);
+    munmap(shape.base + size, size - before);
+    madvise(shape.base, size, MADV_NOHUGEPAGE);
+    madvise(shape.base, size, MADV_DONTDUMP);
     if (allow(STRAYS) && allow(MUTED) && allow(last_region()))
         return true;
-    munmap(range, size);
+    munmap(shape.base, size);
     return false;
 }
 
@@ -184,7 +195,7 @@ static bool reserve(void)
         else if (shape.slot_bits-- == FEWEST_SLOT_BITS)
             return false;
     }
-    shape.base = (uintptr_t)range;
+
     return true;
 }
 
@@ -204,23 +215,20 @@ static jlong field_offset(JNIEnv *env, const char *unsafe_name, jclass owner, jf
     return vm_failed(env) ? 0 : offset;
 }
 
-static bool find_fields(JNIEnv *env)
+static bool find_thread_field(JNIEnv *env)
 {
     shape.modular = vm_loaded_class(env, "java/lang/Module") != NULL;
-    const char *unsafe = runtime_unsafe(&shape);
-    jclass owner = (*env)->FindClass(env, "java/lang/Thread");
-    holder = (*env)->GetFieldID(env, owner, "holder", "Ljava/lang/Thread$FieldHolder;");
+    jclass thread = (*env)->FindClass(env, "java/lang/Thread");
+    thread_field = (*env)->GetFieldID(env, thread, "stackSize", "J");
     if (!vm_failed(env)) {
-        shape.holder_offset = field_offset(env, unsafe, owner, holder);
-        owner = (*env)->FindClass(env, "java/lang/Thread$FieldHolder");
-        if (vm_failed(env) || !shape.holder_offset)
-            return false;
-        holder_class = (*env)->NewGlobalRef(env, owner);
+        shape.stack_size_offset = field_offset(env, runtime_unsafe(&shape), thread, thread_field);
+        return shape.stack_size_offset != 0;
     }
-    stack_size = (*env)->GetFieldID(env, owner, "stackSize", "J");
+    jint access = ACC_PRIVATE;
+    thread_field = (*env)->GetFieldID(env, thread, THREAD_LOCK, "Ljava/lang/Object;");
     if (!vm_failed(env))
-        shape.region_offset = field_offset(env, unsafe, owner, stack_size);
-    return shape.region_offset != 0;
+        (*jvmti)->GetFieldModifiers(jvmti, thread, thread_field, &access);
+    return !(access & ACC_PRIVATE);
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
@@ -237,16 +245,21 @@ static bool start_tree(void)
 
 bool off_heap_start(JNIEnv *env)
 {
-    if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() || !find_fields(env) ||
-        !reserve() || (options.cpu == PROFILE_CPU_TIMES && !start_tree()) ||
+    if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() ||
+        !find_thread_field(env) || !reserve() ||
+        (options.cpu == PROFILE_CPU_TIMES && !start_tree()) ||
         !runtime_define_off_heap(env, &shape))
         return false;
+    if (!shape.stack_size_offset) {
+        runtime_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, CRW_RUNTIME));
+        lock_region = (*env)->GetFieldID(env, runtime_class, REGION_FIELD, "J");
+    }
     uint32_t slots = 1U << shape.slot_bits, first_throw = slots / 4;
     classes_start((struct crw_slots){0, 0, first_throw},
                   (struct crw_slots){TABLE_CAPACITY, first_throw, slots}, shape.weights);
     off_heap = (struct store){
         .style = CRW_OFF_HEAP,
-        .thread_field = holder ? "holder" : "stackSize",
+        .thread_field = lock_region ? THREAD_LOCK : "stackSize",
         .open = open_region,
         .bind = bind_region,
         .touched = touched_region,

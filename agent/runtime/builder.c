@@ -8,7 +8,7 @@ enum { PLAIN_VERSION = 48, ANNOTATED_VERSION = 49 };
 void builder_begin(struct builder *b)
 {
     *b = (struct builder){.pool = {.bytes = {.arena = &b->arena}, .count = 1},
-                          .field = {.arena = &b->arena},
+                          .fields = {.arena = &b->arena},
                           .methods = {.arena = &b->arena},
                           .code = {.arena = &b->arena}};
 }
@@ -21,16 +21,16 @@ static void write_name(struct builder *b, struct writer *out, const char *name)
 static void write_member(struct builder *b, struct writer *out, uint32_t access, const char *name,
                          const char *type, uint32_t attribute_count)
 {
-    write_u2(out, access | ACC_STATIC);
+    write_u2(out, access);
     write_name(b, out, name);
     write_name(b, out, type);
     write_u2(out, attribute_count);
-    b->method_count += out == &b->methods;
+    (*(out == &b->methods ? &b->method_count : &b->field_count))++;
 }
 
-uint16_t builder_field(struct builder *b, const char *name, const char *type)
+uint16_t builder_field(struct builder *b, uint32_t access, const char *name, const char *type)
 {
-    write_member(b, &b->field, ACC_PRIVATE | ACC_FINAL, name, type, 0);
+    write_member(b, &b->fields, access | ACC_PRIVATE, name, type, 0);
     return crw_pool_member(&b->pool, CONSTANT_FIELD, CRW_RUNTIME, name, type);
 }
 
@@ -57,7 +57,7 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
                     uint32_t max_stack, uint32_t max_locals)
 {
     struct writer *out = &b->methods;
-    write_member(b, out, access, name, type, access & ACC_PUBLIC ? 2 : 1);
+    write_member(b, out, access | ACC_STATIC, name, type, access & ACC_PUBLIC ? 2 : 1);
     write_name(b, out, "Code");
     write_u4(out, 12 + (uint32_t)b->code.size);
     write_u4(out, max_stack << 16 | max_locals);
@@ -71,7 +71,7 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
 
 void builder_native(struct builder *b, const char *name, const char *type)
 {
-    write_member(b, &b->methods, ACC_PUBLIC | ACC_NATIVE, name, type, 0);
+    write_member(b, &b->methods, ACC_PUBLIC | ACC_STATIC | ACC_NATIVE, name, type, 0);
     b->natives[b->native_count].name = name;
     b->natives[b->native_count++].type = type;
 }
@@ -113,8 +113,8 @@ bool builder_define(struct builder *b, JNIEnv *env, bool annotated)
     write_u2(&file, ACC_PUBLIC | ACC_FINAL | ACC_SUPER);
     write_u4(&file, this_class << 16 | superclass);
     write_u2(&file, 0); /* no interfaces */
-    write_u2(&file, b->field.size > 0);
-    write_bytes(&file, b->field.bytes, b->field.size);
+    write_u2(&file, b->field_count);
+    write_bytes(&file, b->fields.bytes, b->fields.size);
     write_u2(&file, b->method_count);
     write_bytes(&file, b->methods.bytes, b->methods.size);
     write_u2(&file, 0); /* no attributes */

@@ -1,4 +1,4 @@
-/* A small assembler for the runtime class: static methods, and at most one field. */
+/* A small assembler for the runtime class: static methods and private fields. */
 #ifndef BPROF_BUILDER_H
 #define BPROF_BUILDER_H
 #include <jni.h>
@@ -11,9 +11,9 @@ enum { MOST_NATIVES = 8 };
 struct builder {
     struct arena arena;
     struct crw_pool pool;
-    struct writer field, methods;
+    struct writer fields, methods;
     struct writer code; /* of the method in hand */
-    uint32_t method_count, native_count;
+    uint32_t field_count, method_count, native_count;
     struct {
         const char *name, *type;
     } natives[MOST_NATIVES];
@@ -21,8 +21,8 @@ struct builder {
 
 void builder_begin(struct builder *b);
 
-/* Adds the private final field, and returns its constant. */
-uint16_t builder_field(struct builder *b, const char *name, const char *type);
+/* Adds a field, and returns its constant. */
+uint16_t builder_field(struct builder *b, uint32_t access, const char *name, const char *type);
 
 /* Adds a method whose code has just been emitted. A public one is always inlined, and absent from
  * stack traces. */

@@ -17,7 +17,7 @@ struct emitter {
     struct builder b;
     const struct off_heap_shape *shape;
     const char *unsafe;
-    uint16_t unsafe_field;
+    uint16_t unsafe_field, region_field;
 };
 
 static jlong store_location; /* in `add` */
@@ -28,38 +28,67 @@ bool runtime_is_before_store(jlong location)
     return options.cpu != PROFILE_CPU_TIMES && location < store_location;
 }
 
-/* Replaces the object on the stack with its field. */
-static void get_field(struct emitter *e, jlong offset, const char *getter, const char *type)
+static void push_address(struct emitter *e, const void *address)
 {
-    emit_with(&e->b, OP_GETSTATIC, e->unsafe_field);
-    emit(&e->b, OP_SWAP);
-    emit_apply(&e->b, OP_I2L, (uint64_t)offset);
-    emit_call(&e->b, OP_INVOKEVIRTUAL, e->unsafe, getter, type);
+    emit_apply(&e->b, OP_I2L, (uint64_t)(uintptr_t)address >> 24);
+    emit_apply(&e->b, OP_LSHL, 24);
+    emit_apply(&e->b, OP_I2L, (uintptr_t)address & 0xFFFFFF);
+    emit(&e->b, OP_LADD);
 }
 
-/* Pushes the address of the current thread's region. A virtual thread uses its carrier's, and
- * nothing here can make it change carriers. `empty_return` is for a thread that is half made. */
-static void push_region(struct emitter *e, uint32_t empty_return)
+static void call_thread(struct builder *b, const char *getter)
+{
+    emit_call(b, OP_INVOKESTATIC, "java/lang/Thread", getter, "()Ljava/lang/Thread;");
+}
+
+static void push_region_by_stack_size(struct emitter *e)
 {
     struct builder *b = &e->b;
     const struct off_heap_shape *shape = e->shape;
-    emit_call(b, OP_INVOKESTATIC, "java/lang/Thread",
-              shape->holder_offset ? "currentCarrierThread" : "currentThread",
-              "()Ljava/lang/Thread;");
-    if (shape->holder_offset) {
-        get_field(e, shape->holder_offset, "getReference",
-                  "(Ljava/lang/Object;J)Ljava/lang/Object;");
-        emit(b, OP_DUP);
-        size_t made = emit_jump(b, OP_IFNONNULL);
-        emit(b, empty_return == OP_LRETURN ? OP_LCONST_0 : OP_NOP);
-        emit(b, empty_return);
-        emit_landing(b, made);
-    }
-    get_field(e, shape->region_offset, "getLong", "(Ljava/lang/Object;J)J");
+    emit_with(b, OP_GETSTATIC, e->unsafe_field);
+    call_thread(b, "currentThread");
+    emit_apply(b, OP_I2L, (uint64_t)shape->stack_size_offset);
+    emit_call(b, OP_INVOKEVIRTUAL, e->unsafe, "getLong", "(Ljava/lang/Object;J)J");
     emit_apply(b, OP_LUSHR, 64 - shape->region_bits);
-    emit_apply(b, OP_I2L, shape->base >> shape->region_shift);
+    emit_apply(b, OP_I2L, (uintptr_t)shape->base >> shape->region_shift);
     emit(b, OP_LOR);
     emit_apply(b, OP_LSHL, shape->region_shift);
+}
+
+/* If the thread's lock is one of ours, pushes its region and takes the jump that is returned. */
+static size_t try_lock_of(struct emitter *e, const char *getter)
+{
+    struct builder *b = &e->b;
+    uint16_t runtime = crw_pool_class(&b->pool, crw_text(CRW_RUNTIME));
+    call_thread(b, getter);
+    emit_with(b, OP_GETFIELD,
+              crw_pool_member(&b->pool, CONSTANT_FIELD, "java/lang/Thread", THREAD_LOCK,
+                              "Ljava/lang/Object;"));
+    emit(b, OP_DUP);
+    emit_with(b, OP_INSTANCEOF, runtime);
+    size_t foreign = emit_jump(b, OP_IFEQ);
+    emit_with(b, OP_CHECKCAST, runtime);
+    emit_with(b, OP_GETFIELD, e->region_field);
+    size_t found = emit_jump(b, OP_GOTO);
+    emit_landing(b, foreign);
+    emit(b, OP_POP);
+    return found;
+}
+
+/* Pushes the address of the current thread's region. A virtual thread uses its carrier's, and
+ * nothing here can make it change carriers. The carrier comes second, as C2 would load it anew
+ * after each of our stores. */
+static void push_region(struct emitter *e)
+{
+    if (e->shape->stack_size_offset) {
+        push_region_by_stack_size(e);
+        return;
+    }
+    size_t own = try_lock_of(e, "currentThread");
+    size_t carried = try_lock_of(e, "currentCarrierThread");
+    push_address(e, e->shape->base);
+    emit_landing(&e->b, own);
+    emit_landing(&e->b, carried);
 }
 
 /* With a long and an int on the stack, adds the int, masked and shifted. */
@@ -75,14 +104,6 @@ static void add_slot(struct emitter *e, uint32_t local, uint32_t shift)
 {
     emit_local(&e->b, OP_ILOAD, local);
     add_index(e, (1U << e->shape->slot_bits) - 1, shift);
-}
-
-static void push_address(struct emitter *e, const void *address)
-{
-    emit_apply(&e->b, OP_I2L, (uint64_t)(uintptr_t)address >> 24);
-    emit_apply(&e->b, OP_LSHL, 24);
-    emit_apply(&e->b, OP_I2L, (uintptr_t)address & 0xFFFFFF);
-    emit(&e->b, OP_LADD);
 }
 
 /* Pushes the address of a field of the root's cell. */
@@ -133,7 +154,7 @@ static void end_increase(struct emitter *e)
 /* add(slot, amount) */
 static void emit_add(struct emitter *e)
 {
-    push_region(e, OP_RETURN);
+    push_region(e);
     add_slot(e, 0, SLOT_SHIFT);
     begin_increase(e, 3);
     emit(&e->b, OP_LLOAD_1);
@@ -185,7 +206,7 @@ static void find_child(struct emitter *e)
 static void emit_enter(struct emitter *e)
 {
     struct builder *b = &e->b;
-    push_region(e, OP_LRETURN);
+    push_region(e);
     emit_local(b, OP_LSTORE, BASE);
     begin_access(e);
     push_cells(e, offsetof(struct cell, current));
@@ -240,7 +261,7 @@ static void pick_node(struct builder *b, uint32_t byte)
 static void emit_move(struct emitter *e)
 {
     struct builder *b = &e->b;
-    push_region(e, OP_RETURN);
+    push_region(e);
     emit_local(b, OP_LSTORE, BASE);
     begin_access(e);
     push_cells(e, offsetof(struct cell, current));
@@ -257,7 +278,7 @@ static void emit_move(struct emitter *e)
 static void emit_charge(struct emitter *e)
 {
     struct builder *b = &e->b;
-    push_region(e, OP_RETURN);
+    push_region(e);
     emit(b, OP_DUP2);
     emit_local(b, OP_LSTORE, BASE);
     add_slot(e, 0, SLOT_SHIFT);
@@ -297,7 +318,8 @@ bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
     const char *getter_type = arena_printf(&b->arena, "()L%s;", e.unsafe);
     if (!getter_type)
         return false;
-    e.unsafe_field = builder_field(b, "unsafe", getter_type + 2);
+    e.unsafe_field = builder_field(b, ACC_STATIC | ACC_FINAL, "unsafe", getter_type + 2);
+    e.region_field = builder_field(b, 0, REGION_FIELD, "J");
     emit_call(b, OP_INVOKESTATIC, e.unsafe, "getUnsafe", getter_type);
     emit_with(b, OP_PUTSTATIC, e.unsafe_field);
     emit(b, OP_RETURN);

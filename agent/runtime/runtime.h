@@ -6,16 +6,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A slot's address is base | region << region_shift | slot << 3. */
+/* Where there are virtual threads, a platform thread's lock is replaced with an object of the
+ * runtime class, whose field holds the address of the thread's region. */
+#define THREAD_LOCK "interruptLock"
+#define REGION_FIELD "region"
+
+/* A region's address is base | region << region_shift. */
 struct off_heap_shape {
-    uint64_t base;
+    char *base;
     uint32_t slot_bits, region_bits, region_shift;
-    int64_t *weights;      /* with cpu=times: per slot */
-    const uint64_t *cache; /* with cpu=times: see contexts.h */
-    jlong holder_offset;   /* of Thread.holder, or 0 if there is none */
-    jlong region_offset;   /* of the long whose top bits are the region, in the holder or else the
-                              Thread */
-    bool modular;          /* JDK 9 or later */
+    int64_t *weights;        /* with cpu=times: per slot */
+    const uint64_t *cache;   /* with cpu=times: see contexts.h */
+    jlong stack_size_offset; /* of Thread.stackSize, whose top bits are the region; or 0 */
+    bool modular;            /* JDK 9 or later */
 };
 
 static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
