@@ -1,5 +1,5 @@
 """natives=y: JNI methods are counted and timed, and behave as they do without a wrapper."""
-from harness import JDKS, LOOM, MAIN, VMS, ZERO, each
+from harness import AGENT, JDKS, LOOM, MAIN, VMS, ZERO, each
 from vm.catalogue import TOOLS
 from vm.stepping import ExactCase
 from vm.timing import by_method, column, moving, natives, paths, short, timed
@@ -55,6 +55,8 @@ class Transparent(NativeCase):
 
     @each(MAIN)
     def test_without_executable_memory_counting_goes_on(self, vm):
+        if b"libffi.so" not in AGENT.read_bytes():
+            self.skipTest("libffi is linked statically")
         dump = self.profile(*natives("values", 3).command(), vm=vm, options=["natives=y"],
                             env={"LD_PRELOAD": str(TOOLS / ".libs" / "libno-closures.so")})
         self.assertRegex(dump.process.stderr, r"\Abprof: libffi has no executable memory.*\n\Z")

@@ -31,8 +31,8 @@ class Calls(TraceCase):
         self.assertEqual(dump.process.stdout, self.java(*program.command(), vm=vm).stdout)
         self.assertEqual(dump.process.stderr, "")
         calls = {method: row["calls"] for method, row in dump.traces.items()}
-        # No handler may cover super(), so a call that ends in there need not be seen.
-        self.assertIn(calls.pop("Traced$Derived.<init>(I)V"), (count * 3 // 4, count))
+        # No handler may cover super(), so a call that ends in there is not seen.
+        self.assertEqual(calls.pop("Traced$Derived.<init>(I)V"), count * 3 // 4)
         self.assertEqual(calls, {
             "Traced.tiny(J)J": count, "Traced.tiny(D)D": count, "Traced.fail(I)V": 2 * count,
             "Traced.passOn(I)V": count, "Traced.recurse(I)I": 5 * count,
