@@ -91,6 +91,13 @@ bool hotspot_detect(void)
     return !interprets_only;
 }
 
+bool hotspot_has_c2(void)
+{
+    enum { C2_LEVEL = 4 };
+    const intptr_t *last_level = hotspot_flag("TieredStopAtLevel");
+    return last_level && *last_level >= C2_LEVEL;
+}
+
 bool hotspot_binds_virtual_threads(void)
 {
     const bool *has_continuations = libjvm ? hotspot_flag("VMContinuations") : NULL;

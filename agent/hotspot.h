@@ -13,6 +13,10 @@ void *hotspot_symbol(const char *name);
 
 /* The offset of a field in one of the VM's C++ types, or with no field the type's size, or -1. */
 long hotspot_offset(const char *type, const char *field);
+
+/* Whether hot code ends up in the optimising compiler. */
+bool hotspot_has_c2(void);
+
 /* Whether each virtual thread has a thread of the system to itself, as on ports without
  * continuations. */
 bool hotspot_binds_virtual_threads(void);

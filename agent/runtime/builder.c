@@ -1,6 +1,7 @@
 #include "builder.h"
 
 #include "../agent.h"
+#include "../hotspot.h"
 
 /* The oldest that every VM takes, and the oldest with annotations. Neither has stack maps. */
 enum { PLAIN_VERSION = 48, ANNOTATED_VERSION = 49 };
@@ -53,10 +54,24 @@ static void write_annotations(struct builder *b)
     }
 }
 
+/* C1 does not inline a method with a jsr, even a dead one, and C2 does. In C1's code, which
+ * profiles all that it inlines, a call of C2's version is the smaller and no slower. */
+static void keep_from_c1(struct builder *b)
+{
+    size_t subroutine = emit_jump(b, OP_JSR);
+    emit(b, OP_ACONST_NULL);
+    emit(b, OP_ATHROW);
+    emit_landing(b, subroutine);
+    emit(b, OP_ASTORE_0);
+    emit_local(b, OP_RET, 0);
+}
+
 void builder_method(struct builder *b, uint32_t access, const char *name, const char *type,
                     uint32_t max_stack, uint32_t max_locals)
 {
     struct writer *out = &b->methods;
+    if (access & ACC_PUBLIC && hotspot_has_c2())
+        keep_from_c1(b);
     write_member(b, out, access | ACC_STATIC, name, type, access & ACC_PUBLIC ? 2 : 1);
     write_name(b, out, "Code");
     write_u4(out, 12 + (uint32_t)b->code.size);
