@@ -4,9 +4,10 @@ import json
 import os
 import re
 import unittest
+import zipfile
 
-from harness import (BUILD, JDKS, LOOM, MAIN, VM_TESTS, VMS, ZERO, Case, agent, each, javac, need,
-                     need_command, run)
+from harness import (BUILD, JDKS, LOOM, MAIN, VM_TESTS, VMS, ZERO, Case, agent, each, javac, jdk,
+                     need, need_command, run)
 
 SOURCES = VM_TESTS / "sampled"
 MS = 1000000
@@ -111,6 +112,11 @@ class Shares(SamplingCase):
         self.assertGreater(total[LIGHT], 150 * MS)
         self.assertLess(methods(self.profile(*scene("nap"), vm=vm))["Scenes.nap()V"], 50 * MS)
 
+    def test_samples_are_joined_to_bound_memory_and_keep_their_weight(self):
+        dump = self.profile(*scene("crowd"), options=["event=wall", FAST, "count=n"])
+        self.assertGreater(threads(dump)["idle"], 300 * 500 * MS)
+        self.assertLess(dump.path.stat().st_size, 2500000)
+
     def test_cpu_off_takes_no_samples(self):
         dump = self.profile(*scene("deep"), options=["cpu=off"])
         self.assertEqual({row["self_ns"] for row in dump.rows("methods")}, {""})
@@ -144,6 +150,22 @@ class Stacks(SamplingCase):
             self.assertEqual(dump.process.stdout, "unloaded\n")
             self.assertGreater(total["Storm$Guest.applyAsInt(I)I"],
                                0.5 * total["Storm.main([Ljava/lang/String;)V"])
+
+    @each(MAIN, jdk(8), jdk(25))
+    def test_a_class_that_another_agent_redefines_has_its_new_lines(self, vm):
+        source, jar = self.tmp / "Work.java", self.tmp / "agent.jar"
+        source.write_text("\n" * 100 + (SOURCES / "Work.java").read_text().replace(
+            "long x = sink;", "long x = sink * sink + trips;"))
+        with zipfile.ZipFile(jar, "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF",
+                             "Premain-Class: Scenes\nCan-Redefine-Classes: true\n")
+        dump = self.profile(f"-javaagent:{jar}", *scene("redefine"), javac(source) / "Work.class",
+                            vm=vm)
+        total = column(dump, "lines", lambda row: (row["method"], int(row["line"] or 0)),
+                       "total_ns")
+        for shift, ms in (0, 200), (100, 600):
+            self.assert_near(sum(total[SPIN, line + shift] for line in lines_marked("the loop")),
+                             ms * MS, 0.4)
 
     @each(*LOOM)
     def test_a_virtual_thread_that_has_slept_has_its_outer_frames_or_a_label(self, vm):

@@ -118,7 +118,7 @@ static void retire(JNIEnv *env, struct task *task)
     book_rest(task, task->last_meter, name);
     struct row *row =
         task->object || task->row ? journal_retire(task->row, name, kind, task->object) : NULL;
-    struct row *family = task->object ? journal_family(name, false) : NULL;
+    struct row *family = task->object ? journal_family(name, true) : NULL;
     if (family && row)
         family->heir = row;
     if (task->object)

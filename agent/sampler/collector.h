@@ -5,7 +5,7 @@
 #include "ticks.h"
 
 /* With `wall`, waiting counts too. */
-void collector_start(const struct ticks_settings *settings, bool wall);
+void collector_start(const struct ticks_settings *given, bool wall);
 
 /* Books the ticks, and closes the books of threads that have ended. */
 void collector_drain(JNIEnv *env);

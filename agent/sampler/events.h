@@ -8,9 +8,9 @@
 struct event {
     const char *name;
     uint32_t type;
+    bool in_kernel; /* it never happens in user code */
     uint64_t config;
     uint64_t interval; /* the default */
-    bool in_kernel;    /* it never happens in user code */
 };
 
 /* NULL if there is none of this name. */

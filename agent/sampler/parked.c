@@ -89,11 +89,12 @@ struct raw_frame *parked_complete(JNIEnv *env, struct tick *tick, int *count)
         tick->frames[cut - 1].what == enter)
         return tick->frames;
     int depth = read_mounted(env, tick, &now), seam = find_seam(tick->frames, cut, now, depth);
-    int parked = seam < depth ? depth - seam : 1;
+    bool found = now && seam < depth;
+    int parked = found ? depth - seam : 1;
     if (tick->count + parked > MOST_FRAMES)
         return tick->frames;
     memcpy(whole, tick->frames, (size_t)cut * sizeof *whole);
-    memcpy(whole + cut, seam < depth ? now + seam : &label, (size_t)parked * sizeof *whole);
+    memcpy(whole + cut, found ? now + seam : &label, (size_t)parked * sizeof *whole);
     memcpy(whole + cut + parked, tick->frames + cut, (size_t)(tick->count - cut) * sizeof *whole);
     *count += parked;
     return whole;

@@ -7,6 +7,8 @@
 
 enum { FIRST_ROOM = 1024, MOST_NODES = 1 << 19, RESERVED_NODES = 1 << 15, MOST_ROUTINES = 1 << 16 };
 
+enum { MOMENT_BITS = 25 }; /* of nanoseconds */
+
 static struct arena names, scratch;
 static struct routine *routines;
 static uint32_t routine_count;
@@ -112,32 +114,32 @@ static struct routine *add_routine(JNIEnv *env, jmethodID id)
 }
 
 /* A method keeps its id when another agent redefines it, so its code is looked at now and then. */
-static const struct routine *find_routine(JNIEnv *env, jmethodID id, uint32_t second)
+static const struct routine *find_routine(JNIEnv *env, jmethodID id, uint32_t moment)
 {
     struct routine *routine;
     HASH_FIND_PTR(routines, &id, routine);
-    uint32_t size = routine && routine->checked != second ? origin_code_size(id) : 0;
+    uint32_t size = routine && routine->checked != moment ? origin_code_size(id) : 0;
     if (size && size != routine->code_size) {
         HASH_DEL(routines, routine);
         routine = NULL;
     }
     routine = routine ? routine : add_routine(env, id);
     if (routine)
-        routine->checked = second;
+        routine->checked = moment;
     return routine;
 }
 
 /* Returns how many of the innermost frames belong to a probe. */
 static int name_frames(JNIEnv *env, struct raw_frame *frames, int count)
 {
-    uint32_t second = (uint32_t)(monotonic_ns() / 1000000000);
+    uint32_t moment = (uint32_t)(monotonic_ns() >> MOMENT_BITS);
     int probe = 0;
     for (int i = 0; i < count; i++) {
         if (!raw_is_java(frames[i]))
             continue;
         missed_ids |= !frames[i].what;
         const struct routine *routine =
-            frames[i].what ? find_routine(env, (jmethodID)frames[i].what, second) : NULL;
+            frames[i].what ? find_routine(env, (jmethodID)frames[i].what, moment) : NULL;
         jint offset = frames[i].offset < 0 ? RAW_NO_OFFSET : frames[i].offset;
         frames[i] = routine ? (struct raw_frame){offset, routine} : label("[unknown method]");
         probe = routine && routine->is_runtime ? i + 1 : probe;

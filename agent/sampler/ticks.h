@@ -26,7 +26,7 @@ struct tick {
 
 /* False if the event cannot be had, which has been said. Without a free signal there are no ticks.
  */
-bool ticks_start(const struct ticks_settings *settings);
+bool ticks_start(const struct ticks_settings *wanted);
 
 /* Whether the program has just taken our signal over. Tasks must then be armed anew, for another.
  */

@@ -118,7 +118,7 @@ static uintptr_t stack_word(const struct walk *w, uintptr_t address)
 {
     bool live =
         address >= w->top.sp && address < *field(w, at.stack_base) && address % sizeof address == 0;
-    return live ? *(const uintptr_t *)address : 0;
+    return live && address ? *(const uintptr_t *)address : 0;
 }
 
 static int ask(struct walk *w, struct registers from, int known)

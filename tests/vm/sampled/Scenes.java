@@ -1,14 +1,18 @@
 import java.io.IOException;
+import java.lang.instrument.ClassDefinition;
+import java.lang.instrument.Instrumentation;
 import java.nio.ByteBuffer;
 import java.nio.channels.Selector;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 
 /** Small programs whose use of time is known. The argument names one. */
 public final class Scenes {
     private static volatile Object sink;
+    private static Instrumentation instrumentation;
 
     private Scenes() {
     }
@@ -22,6 +26,26 @@ public final class Scenes {
     static native void takeSignals(boolean onlyBlock);
 
     static native int signalsSeen();
+
+    public static void premain(String options, Instrumentation given) {
+        instrumentation = given;
+    }
+
+    static void redefineWork(String file) throws Exception {
+        byte[] bytes = Files.readAllBytes(Paths.get(file));
+        instrumentation.redefineClasses(new ClassDefinition(Work.class, bytes));
+    }
+
+    static void crowd() throws InterruptedException {
+        for (int i = 0; i < 300; i++) {
+            start("idle", () -> {
+                for (;;) {
+                    LockSupport.park();
+                }
+            });
+        }
+        nap();
+    }
 
     static void light() {
         Work.burn(200);
@@ -116,6 +140,14 @@ public final class Scenes {
             case "nap":
                 light();
                 nap();
+                break;
+            case "redefine":
+                light();
+                redefineWork(args[1]);
+                heavy();
+                break;
+            case "crowd":
+                crowd();
                 break;
             case "deep":
                 descend(3000);
