@@ -151,8 +151,8 @@ static void record(struct tick *tick, const ucontext_t *context)
     tick->mounted = tick->mount ? *tick->mount : NULL;
     tick->in_agent = library_holds(&agent, pc) ||
                      (options.cpu == PROFILE_CPU_TIMES && is_in_runtime(java, count));
-    tick->count += count > 0 ? count : 0;
-    if (count < 0 || !tick->count)
+    tick->count = count < 0 ? 0 : tick->count + count;
+    if (!tick->count)
         tick->frames[tick->count++] = (struct raw_frame){RAW_LABEL, PROFILE_LOST};
 }
 
