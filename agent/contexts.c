@@ -33,7 +33,7 @@ bool contexts_start(const uint64_t **cache_out)
     return true;
 }
 
-const struct context *contexts_at(uint32_t node)
+struct context *contexts_at(uint32_t node)
 {
     return &nodes[node];
 }
@@ -43,7 +43,7 @@ uint32_t contexts_number(const struct context *context)
     return (uint32_t)(context - nodes);
 }
 
-uint32_t contexts_find(uint32_t parent, uint32_t callee)
+static uint32_t find(uint32_t parent, uint32_t callee)
 {
     if (parent == CONTEXT_FOLDED)
         return callee < 1 << CALLEE_BITS ? folded_callers[callee] : CONTEXT_ROOT;
@@ -56,14 +56,14 @@ uint32_t contexts_find(uint32_t parent, uint32_t callee)
 /* Returns CONTEXT_ROOT if there is no room. */
 static uint32_t find_or_add(uint32_t parent, uint32_t callee, bool folded)
 {
-    uint32_t node = contexts_find(parent, callee);
-    if (node || (!folded && full_count == FULL_NODES && !contexts_find(parent, callee)))
+    uint32_t node = find(parent, callee);
+    if (node || (!folded && full_count == FULL_NODES && !find(parent, callee)))
         return node;
     pthread_mutex_lock(&lock);
-    node = contexts_find(parent, callee);
+    node = find(parent, callee);
     if (!node && (folded ? folded_count < NODE_LIMIT : full_count < FULL_NODES)) {
         node = folded ? folded_count : full_count;
-        nodes[node] = (struct context){parent, callee, 0, nodes[parent].first_child};
+        nodes[node] = (struct context){parent, callee, 0, nodes[parent].first_child, 0};
         nodes[parent].first_child = node;
         if (parent == CONTEXT_FOLDED)
             folded_callers[callee] = node;
@@ -92,9 +92,12 @@ uint32_t contexts_child(uint32_t parent, uint32_t callee)
     uint32_t from = method && method->starts_thread ? CONTEXT_ROOT : parent;
     bool is_full = from < FULL_NODES && from != CONTEXT_FOLDED;
     uint32_t node = is_full ? find_or_add(from, callee, false) : CONTEXT_ROOT;
-    node = node ? node : fold(from, callee);
+    return node ? node : fold(from, callee);
+}
+
+void contexts_cache(uint32_t outer, uint32_t parent, uint32_t callee, uint32_t child)
+{
     if (cache)
         cache[CACHE_STRIDE * parent + (callee * CACHE_HASH >> CACHE_SHIFT)] =
-            ((uint64_t)parent << CALLEE_BITS | (callee + 1)) << CONTEXT_BITS | node;
-    return node;
+            ((uint64_t)outer << CALLEE_BITS | (callee + 1)) << CONTEXT_BITS | child;
 }

@@ -22,11 +22,13 @@ struct context {
     uint32_t parent, callee;
     _Atomic uint32_t first_child; /* 0 for none */
     uint32_t next_sibling;
+    _Atomic uint32_t super_callee; /* of a constructor, plus one, once it is known */
 };
 
 /* Compiled probes look in a direct-mapped cache first. The entry for a parent and a callee is at
  * CACHE_STRIDE * parent + (callee * CACHE_HASH >> CACHE_SHIFT), so that it stays near the entries
- * of related paths. It holds (parent << CALLEE_BITS | callee + 1) << CONTEXT_BITS | child. */
+ * of related paths. It holds (outer << CALLEE_BITS | callee + 1) << CONTEXT_BITS | child, where
+ * `outer` is the first of the thread's two nodes (see enum crw_move) and the parent the second. */
 enum { CACHE_STRIDE = 4, CACHE_SHIFT = 22 };
 #define CACHE_HASH 0x9E3779B1U
 
@@ -35,9 +37,8 @@ bool contexts_start(const uint64_t **cache);
 
 /* The node for a call from `parent`, made if need be. Always the same for the same arguments. */
 uint32_t contexts_child(uint32_t parent, uint32_t callee);
-/* The same, but only if it has been made in full. Otherwise CONTEXT_ROOT. */
-uint32_t contexts_find(uint32_t parent, uint32_t callee);
+void contexts_cache(uint32_t outer, uint32_t parent, uint32_t callee, uint32_t child);
 
-const struct context *contexts_at(uint32_t node);
+struct context *contexts_at(uint32_t node);
 uint32_t contexts_number(const struct context *context);
 #endif

@@ -3,6 +3,7 @@
 #include "paths.h"
 
 #include "options.h"
+#include "origin.h"
 #include "runtime/runtime.h"
 #include "threads.h"
 
@@ -56,13 +57,53 @@ static void move_to(struct walker *walker, uint32_t node)
     stand(walker, node, node);
 }
 
-static uint64_t enter(struct walker *walker, uint32_t callee)
+/* How many frames lie between the method that is being entered and the nearest one with
+ * probes, if that is `constructor`. Otherwise -1. */
+static int distance_to(JNIEnv *env, const struct method *constructor)
 {
-    uint64_t found = position(walker);
-    uint32_t node = contexts_child(found & NODE_MASK, callee);
-    make_cell(walker, node)->calls++;
-    move_to(walker, node);
-    return found << CONTEXT_BITS | node;
+    enum { FRAMES = 64 };
+    jvmtiFrameInfo frames[FRAMES];
+    jint count = 0;
+    struct arena scratch = {0};
+    struct origin origin = {0};
+    int distance = -2;
+    (*jvmti)->GetStackTrace(jvmti, NULL, 0, FRAMES, frames, &count);
+    for (jint i = 0; i < count && (distance < 0 || !origin.method); i++) {
+        arena_reset(&scratch);
+        distance += !origin_find(env, &scratch, frames[i].method, &origin) || !origin.is_runtime;
+    }
+    arena_release(&scratch);
+    bool found = distance >= 0 && origin.method;
+    return (found ? origin.method == constructor : count == FRAMES) ? distance : -1;
+}
+
+/* Returns the frame for a call from where the thread was `found`. During a constructor's super(),
+ * the callee is that, or is called by one that has no probes. Or such a one has thrown, and code
+ * without probes has caught that, so that the constructor is gone. Only the stack can tell. */
+static uint64_t frame_for(JNIEnv *env, uint64_t found, uint32_t callee)
+{
+    uint32_t outer = found >> CONTEXT_BITS & NODE_MASK, parent = found & NODE_MASK;
+    struct context *context = contexts_at(parent);
+    int distance = 0;
+    if (outer != parent && context->super_callee != callee + 1) {
+        distance = env ? distance_to(env, classes_method(context->callee)) : 1;
+        if (distance == 0)
+            context->super_callee = callee + 1;
+        else if (distance < 0)
+            parent = outer;
+    }
+    uint32_t node = contexts_child(parent, callee);
+    if (distance == 0)
+        contexts_cache(outer, parent, callee, node);
+    return ((uint64_t)outer << CONTEXT_BITS | parent) << CONTEXT_BITS | node;
+}
+
+static uint64_t enter(JNIEnv *env, struct walker *walker, uint32_t callee)
+{
+    uint64_t frame = frame_for(env, position(walker), callee);
+    make_cell(walker, frame & NODE_MASK)->calls++;
+    move_to(walker, frame & NODE_MASK);
+    return frame;
 }
 
 void paths_tick(uint64_t ns)
@@ -78,7 +119,7 @@ void paths_tick(uint64_t ns)
 uint32_t paths_enter_native(uint32_t native)
 {
     struct walker *walker = threads_current() ? threads_walker() : NULL;
-    return walker ? enter(walker, FIRST_NATIVE_CALLEE + native) >> CONTEXT_BITS & NODE_MASK
+    return walker ? enter(NULL, walker, FIRST_NATIVE_CALLEE + native) >> CONTEXT_BITS & NODE_MASK
                   : NOT_ENTERED;
 }
 
@@ -110,18 +151,18 @@ void JNICALL paths_on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread thread)
     move_to(walker, walker->before_mount);
 }
 
-JNIEXPORT jint JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jint parent, jint id)
+JNIEXPORT jlong JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jlong found,
+                                                   jint id)
 {
-    (void)env, (void)runtime;
-    return classes_method((uint32_t)id) ? (jint)contexts_child(parent & NODE_MASK, (uint32_t)id)
-                                        : CONTEXT_ROOT;
+    (void)runtime;
+    return classes_method((uint32_t)id) ? (jlong)frame_for(env, (uint64_t)found, (uint32_t)id) : 0;
 }
 
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot)
 {
-    (void)env, (void)runtime, (void)slot;
+    (void)runtime, (void)slot;
     struct walker *walker = classes_method((uint32_t)id) ? threads_walker() : NULL;
-    return walker ? (jlong)enter(walker, (uint32_t)id) : 0;
+    return walker ? (jlong)enter(env, walker, (uint32_t)id) : 0;
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,

@@ -164,7 +164,7 @@ static void emit_add(struct emitter *e)
     builder_method(&e->b, ACC_PUBLIC, CRW_ADD, CRW_ADD_TYPE, 8, 5);
 }
 
-/* Sets NODE to the child of CALLER for the method id in local 0. See contexts.h. */
+/* Sets NODE for the method id in local 0, and may correct FOUND. See contexts.h. */
 static void find_child(struct emitter *e)
 {
     struct builder *b = &e->b;
@@ -183,8 +183,8 @@ static void find_child(struct emitter *e)
     emit_local(b, OP_ISTORE, NODE);
 
     emit_apply(b, OP_LUSHR, CONTEXT_BITS);
-    emit_local(b, OP_ILOAD, CALLER);
-    emit(b, OP_I2L);
+    emit_local(b, OP_LLOAD, FOUND);
+    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
     emit_apply(b, OP_LSHL, CALLEE_BITS);
     emit(b, OP_ILOAD_0);
     emit_apply(b, OP_IADD, 1);
@@ -192,9 +192,13 @@ static void find_child(struct emitter *e)
     emit(b, OP_LADD);
     emit(b, OP_LCMP);
     size_t hit = emit_jump(b, OP_IFEQ);
-    emit_local(b, OP_ILOAD, CALLER);
+    emit_local(b, OP_LLOAD, FOUND);
     emit(b, OP_ILOAD_0);
-    emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, "child", "(II)I");
+    emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, "child", "(JI)J");
+    emit(b, OP_DUP2);
+    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
+    emit_local(b, OP_LSTORE, FOUND);
+    emit(b, OP_L2I);
     emit_local(b, OP_ISTORE, NODE);
     emit_landing(b, hit);
     emit_local(b, OP_ILOAD, NODE);
@@ -329,7 +333,7 @@ bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
         emit_enter(&e);
         emit_move(&e);
         emit_charge(&e);
-        builder_native(b, "child", "(II)I");
+        builder_native(b, "child", "(JI)J");
     } else {
         emit_add(&e);
     }

@@ -35,8 +35,8 @@ bool runtime_is_before_store(jlong location);
 /* The native methods. Each is called once with -1 for its arguments, and then does nothing. */
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime);
 JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass runtime, jint id);
-JNIEXPORT jint JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jint parent,
-                                                  jint id);
+JNIEXPORT jlong JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jlong found,
+                                                   jint id);
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot);
 JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,
                                                  jint move);
