@@ -20,7 +20,7 @@ man_MANS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = bootstrap docs include samples
+EXTRA_DIST = CHANGELOG.md README.md bootstrap docs include samples
 
 include crw/Makefile.inc
 include hprof-format/Makefile.inc
