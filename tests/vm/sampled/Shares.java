@@ -47,7 +47,9 @@ public final class Shares {
         for (int turn = 0; ns[0] + ns[1] + ns[2] < Long.parseLong(args[0]) * 1000000; turn++) {
             long before = CLOCK.getCurrentThreadCpuTime();
             int part = turn % 3;
-            sink = part == 0 ? inlined(turn) : part == 1 ? dispatched(turn) : lengthy(turn);
+            for (int i = 0; i < 4 + turn % 7; i++) { // long, and out of step with the kernel's tick
+                sink = part == 0 ? inlined(i) : part == 1 ? dispatched(i) : lengthy(i);
+            }
             ns[part] += CLOCK.getCurrentThreadCpuTime() - before;
         }
         System.out.println("inlined " + ns[0] + "\ndispatched " + ns[1] + "\nlengthy " + ns[2]);
