@@ -6,7 +6,7 @@
 #include "table.h"
 
 /* A program can generate classes without end. */
-enum { MAX_SKIPS = 20000 };
+enum { MAX_SKIPS = 20000, MAX_KEPT_BYTES = 512 << 20, BYTES_PER_METHOD = 128 };
 
 struct name {
     struct version *versions;
@@ -24,6 +24,7 @@ static struct name *names;
 static struct version *versions;
 static struct skip *skips;
 static bool skips_lost;
+static size_t kept_bytes;
 static struct table methods;
 static int64_t *slot_weights;
 static struct crw_slots next_slots, end_slots;
@@ -118,9 +119,17 @@ void classes_list_skips(struct profile *profile)
     pthread_mutex_unlock(&lock);
 }
 
-static bool has_room(struct crw_slots needed)
+/* About what a version's record takes. It is kept for its counts, even once it is unloaded. */
+static size_t size_of(const struct crw_rewrite *rewrite)
 {
-    return needed.methods <= end_slots.methods - next_slots.methods &&
+    return rewrite->cls->size + BYTES_PER_METHOD * (rewrite->needed.methods + (size_t)2);
+}
+
+static bool has_room(const struct crw_rewrite *rewrite)
+{
+    struct crw_slots needed = rewrite->needed;
+    return kept_bytes + size_of(rewrite) <= MAX_KEPT_BYTES &&
+           needed.methods <= end_slots.methods - next_slots.methods &&
            needed.counters <= end_slots.counters - next_slots.counters &&
            needed.throws <= end_slots.throws - next_slots.throws;
 }
@@ -162,6 +171,7 @@ static struct version *add_version(const struct crw_rewrite *rewrite)
                                 .options = rewrite->options,
                                 .first = next_slots,
                                 .taken = rewrite->needed};
+    kept_bytes += size_of(rewrite);
     next_slots.methods += rewrite->needed.methods;
     next_slots.counters += rewrite->needed.counters;
     next_slots.throws += rewrite->needed.throws;
@@ -207,13 +217,13 @@ static void skip_methods(const struct crw_rewrite *rewrite)
 static enum crw_status emit_locked(struct arena *arena, struct crw_rewrite *rewrite, int64_t loader,
                                    struct writer *out)
 {
+    struct version *version;
+    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, version);
+    if (!version && !has_room(rewrite))
+        return CRW_NO_SLOTS;
     struct name *name = add_name(rewrite->cls->name);
     if (!name)
         return CRW_NO_MEMORY;
-    struct version *version;
-    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, version);
-    if (!version && !has_room(rewrite->needed))
-        return CRW_NO_SLOTS;
     enum crw_status status =
         crw_emit_class(arena, rewrite, version ? version->first : next_slots, out);
     if (!version && (status == CRW_OK || status == CRW_NO_CODE))

@@ -52,8 +52,8 @@ const struct method *classes_method(uint32_t id);
 /* Whether a class of this name has been rewritten or listed. */
 bool classes_known(struct crw_text name);
 
-/* The versions that `loader` has defined under `name`, latest first, in `arena`. */
-size_t classes_versions(struct arena *arena, struct crw_text name, int64_t loader,
+/* The versions that `loader` has defined under the name `text`, latest first, in `arena`. */
+size_t classes_versions(struct arena *arena, struct crw_text text, int64_t loader,
                         const struct version ***out);
 
 /* Lists a class, or with `method` one of its methods, as not measured. `reason` is a literal. */

@@ -21,6 +21,6 @@ bool hotspot_has_c2(void);
  * continuations. */
 bool hotspot_binds_virtual_threads(void);
 
-/* Loosens the JIT's size limits, so that code is compiled as it would be without probes. */
+/* Lifts the JIT's size limit, so that code is compiled as it would be without probes. */
 void hotspot_make_room(void);
 #endif

@@ -11,7 +11,7 @@ const char *crw_status_text(enum crw_status status)
         [CRW_MALFORMED] = "malformed class file",
         [CRW_UNKNOWN_VERSION] = "class file version outside 45 to 69",
         [CRW_NO_MEMORY] = "out of memory",
-        [CRW_NO_SLOTS] = "no counters left",
+        [CRW_NO_SLOTS] = "no room for more classes",
         [CRW_POOL_FULL] = "constant pool too full for probes",
         [CRW_TOO_LARGE] = "method too large for probes",
         [CRW_EMPTY_FINALIZER] = "empty finalizer, which the VM never calls",
