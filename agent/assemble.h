@@ -9,4 +9,8 @@ bool assemble_counts(const struct ledger *ledger, struct catalog *catalog);
 
 /* Whether HotSpot may run code of its own in the method's place. */
 bool is_intrinsic(const struct crw_class *cls, const struct crw_method *method);
+
+/* Samples also have the time that no tick gave to a path, which is nearly all that of a short
+ * thread. Gives each thread's paths what they lack, where its samples show more than its ticks. */
+void paths_complete_times(struct catalog *catalog);
 #endif

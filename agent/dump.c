@@ -91,6 +91,8 @@ static bool fill(struct profile *profile, const struct ledger *ledger)
         natives_add_to(catalog);
         trace_add_to(catalog);
     }
+    if (whole && options.cpu == PROFILE_CPU_TIMES)
+        paths_complete_times(catalog);
     return catalog_close(catalog) && whole;
 }
 

@@ -3,6 +3,7 @@ import collections
 import re
 
 from harness import LOOM, MAIN, VMS, ZERO, each, jdk
+from test_sampling import MS, methods, scene
 from vm import catalogue
 from vm.catalogue import TOOLS, linkage, own, random_code, virtual
 from vm.stepping import ExactCase, drop_empty_initialisers, extrapolate, include, step
@@ -173,6 +174,12 @@ class Threads(TreeCase):
                           if chain.startswith("brief")},
                          {"brief": 2000 * 20, "brief twig": 2000 * 14, "brief twig leaf": 2000 * 8})
         self.assertLess(len({row["thread"] for row in nodes(dump)}), 300)
+
+    def test_threads_shorter_than_the_interval_keep_their_time(self):
+        dump = self.profile(*scene("brief"), options=[TIMES, "interval=10", "include=Scenes"])
+        self.assertAlmostEqual(methods(dump)["Scenes.brief()V"], 700 * MS, delta=280 * MS)
+        self.assertAlmostEqual(sum(methods(dump, "self_ns").values()),
+                               sum(methods(dump, "self_ns", "--to", "60m").values()), delta=20 * MS)
 
     @each(*VMS)
     def test_a_dump_while_daemons_run(self, vm):
