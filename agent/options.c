@@ -30,7 +30,7 @@ static const struct {
 
 void options_print_help(void)
 {
-    (void)printf("bprof %s: counts every bytecode that a Java program executes\n\n"
+    (void)printf("bprof %s: measures a Java program's time, and counts its bytecodes\n\n"
                  "Usage: java -agentlib:bprof[=help|OPTION=VALUE,...] ...\n\n"
                  "%-26s %-15s %s\n",
                  PACKAGE_VERSION, "Option and value", "Default", "Meaning");
@@ -62,18 +62,20 @@ static bool parse_share(const char *value, double *out)
     return !*end && *out >= 0 && *out <= 1;
 }
 
-static bool parse_number(const char *value, uint64_t most, uint64_t *out)
+/* The unit may be left out. */
+static bool parse_number(const char *value, const char *unit, uint64_t most, uint64_t *out)
 {
     char *end;
     errno = 0;
     *out = strtoull(value, &end, 10);
-    return isdigit((unsigned char)*value) && !*end && !errno && *out >= 1 && *out <= most;
+    return isdigit((unsigned char)*value) && (!*end || !strcmp(end, unit)) && !errno && *out >= 1 &&
+           *out <= most;
 }
 
 static bool parse_depth(const char *value, uint32_t *out)
 {
     uint64_t depth;
-    bool valid = parse_number(value, INT32_MAX, &depth);
+    bool valid = parse_number(value, "", INT32_MAX, &depth);
     *out = (uint32_t)depth;
     return valid;
 }
@@ -112,7 +114,8 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
         o->event = value;
         return true;
     case OPTION_interval:
-        return parse_number(value, INT64_MAX, &o->interval);
+        o->interval_in_ms = strstr(value, "ms") != NULL;
+        return parse_number(value, "ms", INT64_MAX, &o->interval);
     case OPTION_depth:
         return parse_depth(value, &o->depth);
     case OPTION_trace:
@@ -179,6 +182,9 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
                                 table[id].name);
     if (o->cpu == PROFILE_CPU_TIMES && strcmp(o->event, "cpu") != 0)
         return arena_printf(arena, "event=%s needs cpu=samples: the call tree holds CPU time",
+                            o->event);
+    if (!is_time && o->interval_in_ms)
+        return arena_printf(arena, "with event=%s, interval= is a number of events, without ms",
                             o->event);
     if (is_time && o->interval > MOST_INTERVAL_MS)
         return arena_printf(arena, "interval= is in milliseconds, and at most %d",

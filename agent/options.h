@@ -17,8 +17,9 @@ struct options {
     struct patterns include, exclude, trace;
     enum profile_cpu cpu;
     const char *event;
-    uint64_t interval; /* as given, or 0 */
-    uint32_t depth;    /* or 0 for the whole stack */
+    uint64_t interval;   /* as given, or 0 */
+    bool interval_in_ms; /* it was given with that unit */
+    uint32_t depth;      /* or 0 for the whole stack */
     bool old, natives;
     const char *file;
     double cutoff;

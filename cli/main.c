@@ -15,10 +15,9 @@ static const struct verb {
 
 static void print_help(FILE *out)
 {
-    (void)fputs(
-        "Usage: bprof COMMAND [OPTION]...\n"
-        "Counts every bytecode that a Java program executes, and shows where its time goes.\n\n",
-        out);
+    (void)fputs("Usage: bprof COMMAND [OPTION]...\n"
+                "Measures a Java program's time, and counts every bytecode it executes.\n\n",
+                out);
     for (size_t i = 0; i < LENGTH(verbs); i++)
         (void)fprintf(out, "  %-10s %s\n", verbs[i].name, verbs[i].purpose);
     (void)fputs("\nStart with: bprof run -- java -jar app.jar\n"

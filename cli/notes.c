@@ -71,16 +71,27 @@ static const char *describe_skips(const struct profile *profile)
 
 /* The agent's options that start in one of these ways, each after a blank. A merged profile joins
  * lists by "; ". */
-static const char *find_options(const struct profile *profile, const char *const *starts)
+static const char *find_options(const char *options, const char *const *starts)
 {
     const char *found = "";
-    char *rest = FORMAT("%s", profile->options);
+    char *rest = FORMAT("%s", options);
     for (const char *option; (option = strsep(&rest, ",;"));) {
         option += strspn(option, " ");
         if (starts_with_any(option, starts) && !strstr(found, option))
             found = FORMAT("%s %s", found, option);
     }
     return found;
+}
+
+/* Paths and traces need the probes, so they overrule count=n. */
+static bool some_vm_did_not_count(const struct profile *profile)
+{
+    char *rest = FORMAT("%s", profile->options);
+    for (const char *options; (options = strsep(&rest, ";"));)
+        if (*find_options(options, (const char *[]){"count=n", NULL}) &&
+            !*find_options(options, (const char *[]){"trace=", "cpu=times", "cpu=old", NULL}))
+            return true;
+    return false;
 }
 
 static uint64_t count_flagged(const struct selection *selection, uint32_t flag, bool counted)
@@ -99,7 +110,8 @@ static void note_counts(struct list *notes, const struct selection *selection, u
 {
     const struct profile *profile = selection->profile;
     const char *limits =
-        find_options(profile, (const char *[]){"count=n", "include=", "exclude=", NULL});
+        FORMAT("%s%s", some_vm_did_not_count(profile) ? " count=n" : "",
+               find_options(profile->options, (const char *[]){"include=", "exclude=", NULL}));
     uint64_t intrinsic = count_flagged(selection, PROFILE_INTRINSIC, true);
     uint64_t inexact = count_flagged(selection, PROFILE_INEXACT, false);
     if (*limits)
@@ -142,15 +154,19 @@ static void note_stacks(struct list *notes, const struct selection *selection, u
 {
     const struct times *times = selection->times;
     uint32_t omissions = selection->profile->timing.omissions;
-    const char *depth = find_options(selection->profile, (const char *[]){"depth=", NULL});
+    const char *depth = find_options(selection->profile->options, (const char *[]){"depth=", NULL});
     if (omissions & PROFILE_EVENTS_DIFFER)
         NOTE("Times are left out: the merged JVMs sampled different events");
     if (omissions & PROFILE_SOME_UNTIMED)
         NOTE("Times are of only some of the merged JVMs: the others were not sampled");
     if (omissions & PROFILE_PATHS_DROPPED)
         NOTE("The exact call tree is left out: only some of the merged JVMs had one");
-    if (*depth && (!times->from_paths || topics & NOTE_SITES))
+    bool by_samples = !times->from_paths || topics & NOTE_SITES;
+    if (*depth && by_samples)
         NOTE("Stacks were cut by%s, so totals lack their outer frames", depth);
+    if (times->folded_weight && by_samples)
+        NOTE("Too many stacks: %s is under [folded], and missing from some callers' totals",
+             percent(DIGITS, share_of(times->folded_weight, times->sampled_weight)));
     if (times->folded.calls && topics & (NOTE_TREE | NOTE_DEPTHS))
         NOTE("Call tree full: %s of calls are under [folded], not in outer total_bytecodes",
              percent(DIGITS, share_of(times->folded.calls, times->whole.calls)));

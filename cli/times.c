@@ -18,7 +18,13 @@ static void count_samples(struct times *times, const struct profile *profile)
 {
     const struct profile_timing *timing = &profile->timing;
     uint32_t lost = profile_find_label(profile, PROFILE_LOST);
-    bool *seen = NEW(bool, timing->frame_count);
+    uint32_t folded = profile_find_label(profile, PROFILE_FOLDED);
+    bool *seen = NEW(bool, timing->frame_count), *is_folded = NEW(bool, timing->frame_count);
+    for (uint32_t i = 0; i < timing->frame_count; i++) {
+        const struct profile_frame *frame = &timing->frames[i];
+        is_folded[i] =
+            frame->method_index == folded || (frame->parent != NONE && is_folded[frame->parent]);
+    }
     for (uint32_t i = 0; i < timing->sample_count; i++) {
         const struct profile_sample *sample = &timing->samples[i];
         if (!sample_is_chosen(&times->choice, sample))
@@ -26,6 +32,7 @@ static void count_samples(struct times *times, const struct profile *profile)
         times->samples[sample->thread_index] += sample->count;
         times->sample_count += sample->count;
         times->sampled_weight += sample->weight;
+        times->folded_weight += is_folded[sample->frame_index] ? sample->weight : 0;
         if (timing->frames[sample->frame_index].method_index == lost) {
             times->lost[sample->thread_index] += sample->count;
             times->lost_count += sample->count;

@@ -15,6 +15,7 @@ struct times {
     bool *has_paths;           /* by thread */
     uint64_t *samples, *lost;  /* by thread */
     uint64_t sample_count, lost_count, sampled_weight;
+    uint64_t folded_weight;  /* of the samples that have [folded] on their stacks */
     struct call_sums whole;  /* of the tree's roots */
     struct call_sums folded; /* of what lies under [folded] */
     struct sites *sites;     /* made on demand */

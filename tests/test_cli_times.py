@@ -97,6 +97,13 @@ class Samples(Timed):
         self.assertEqual([report[key] for key in ("event", "mechanism", "samples", "lost_samples")],
                          ["cpu", "a test", 100, 2])
 
+    def test_folded_stacks_are_noted(self):
+        self.assertNotIn("[folded]", self.shown("summary"))
+        self.use("samples", "folded")
+        for view in "summary", "methods", "lines", "tree":
+            self.assertIn("20.0% is under [folded]", self.shown(view))
+        self.assertNotIn("[folded]", self.shown("methods", "--from", "500ms"))
+
     def test_annotate(self):
         listing = self.bprof("annotate", "sum", "f.hprof").stdout
         self.assertIn("400 ms of CPU time, 40.0% of all; 750 ms with its callees\n", listing)
@@ -231,12 +238,17 @@ class Summary(Timed):
 1.00 s of CPU time, sampled: 100 samples, 2 lost
         400 ms   40.0%    demo.Calc.sum(int)
         200 ms   20.0%    java.lang.Math.max(int, int) [intrinsic]
-        150 ms   15.0%    memcpy [libc.so.6]
+        150 ms   15.0%    demo.Calc.read() [native]
 Lines:   Calc.java:6 40.0%, Math.java:1500 20.0%
 Threads: program 80.0%, JIT 12.0%, GC 8.0%
 Hottest path (75.0%): Calc.main > Calc.sum
 Next: bprof annotate Calc.sum f.hprof  or  bprof report --view tree f.hprof
 """))
+
+    def test_native_code_can_be_chosen(self):
+        self.use("samples")
+        self.assertRegex(self.shown("summary", "--focus", "memcpy", "--thread", "main"),
+                         r"150 ms +100.0% +memcpy")
 
     def test_without_counts(self):
         self.use("samples", "uncounted")

@@ -1,4 +1,5 @@
 """The agent's options, good and bad."""
+import json
 import re
 
 from harness import AGENT, JDKS, MAIN, ROOT, VMS, Dump, agent, each, run
@@ -27,6 +28,7 @@ class Loading(OptionCase):
         done = self.java(agent("help"), vm=vm)
         names = re.findall(r"^OPTION\((\w+)", (ROOT / "include" / "options.def").read_text(), re.M)
         self.assertGreaterEqual(len(names), 11)
+        self.assertRegex(done.stdout, r"\A.*time.*bytecode")
         for name in names:
             self.assertRegex(done.stdout, rf"(?m)^ *{name}=")
         self.assertEqual(self.files(), [])
@@ -60,6 +62,19 @@ class Choosing(OptionCase):
     def test_count_n_counts_nothing(self):
         dump = self.profile_program(sample("Readings"), options=["count=n"])
         self.assertEqual((dump.process.stdout, dump.instructions), (OUTPUT, {}))
+
+    def test_count_n_is_called_a_limit_only_where_it_holds(self):
+        for option, holds in {"cpu=samples": True, "cpu=times": False, "trace=*.no": False}.items():
+            dump = self.profile_program(sample("Readings"),
+                                        options=["count=n", "include=Readings", option])
+            self.assertEqual("count=n" in self.bprof("report", dump.path).stdout, holds, option)
+
+    def test_interval_may_name_its_unit(self):
+        for value in "7", "7ms":
+            dump = self.profile_program(sample("Readings"),
+                                        options=["count=n", f"interval={value}"])
+            report = json.loads(self.bprof("report", "--format", "json", dump.path).stdout)
+            self.assertEqual(report["interval"], 7_000_000)
 
     def test_include(self):
         classes, dump = self.classes("include=Throwing$Fails*:java.lang.Throwable")
@@ -144,6 +159,11 @@ class BadOptions(OptionCase):
                        "cutoff=nan", "cutoff=", "include"):
             with self.subTest(option):
                 self.assert_refused(option, option.partition("=")[0])
+
+    def test_bad_intervals_name_the_unit(self):
+        for value in "1s", "0ms", "ms", "1.5ms", "10mss":
+            self.assert_refused(f"interval={value}", "expected interval=N[ms]")
+        self.assert_refused("interval=10ms,event=page-faults", "a number of events")
 
     def test_unwritable_files(self):
         (self.tmp / "plain").write_text("")

@@ -131,15 +131,24 @@ static bool in_program(const struct call_tree *tree, const struct call_node *nod
     return tree->profile->threads[node->thread_index].kind == PROFILE_PROGRAM;
 }
 
-/* By self time in the program's threads: the VM's own have their shares. */
+/* By self time in the program's threads: the VM's own have their shares. Native code counts
+ * for its Java caller, unless that might hide it from --focus or --ignore. */
 static void add_timed_methods(const struct summary *summary, size_t top)
 {
     const struct selection *all = summary->all;
     const struct call_tree *tree = &all->times->tree;
     uint64_t *weights = NEW(uint64_t, all->profile->method_count);
-    for (const struct call_node *node = tree->nodes; node < tree->nodes + tree->count; node++)
-        if (node->depth && (in_program(tree, node) || all->query->threads.count))
-            weights[node->method_index] += node->sums.self;
+    uint32_t *java = NEW(uint32_t, tree->count); /* by node: its innermost Java method */
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        java[i] = node->method_index;
+        if (!node->depth)
+            continue;
+        if (all->profile->methods[node->method_index].flags & PROFILE_SYMBOL)
+            java[i] = query_filters_methods(all->query) ? NONE : java[node->parent];
+        if (in_program(tree, node) || all->query->threads.count)
+            weights[java[i] == NONE ? node->method_index : java[i]] += node->sums.self;
+    }
     struct table rows = {columns, .column_count = LENGTH(columns)};
     for (const struct method *m = all->methods; m < all->methods + all->method_count; m++)
         if (weights[m->index])

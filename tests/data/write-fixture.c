@@ -58,7 +58,7 @@ static void add_tree(struct profile *profile, uint32_t count, uint32_t fan)
     }
 }
 
-/* As if the tree had been full before the inner call of sum called max. */
+/* As if the trees had been full before the inner call of sum called max. */
 static void fold(struct profile *profile)
 {
     uint32_t label = profile->method_count++;
@@ -66,6 +66,13 @@ static void fold(struct profile *profile)
     profile->methods = memcpy(methods, profile->methods, label * sizeof *methods);
     methods[label] = methods[FIXTURE_LOST];
     methods[label].name = PROFILE_FOLDED;
+    if (!profile->timing.path_count) {
+        struct profile_timing *timing = &profile->timing;
+        timing->frames = arena_copy(&profile->arena, timing->frames,
+                                    timing->frame_count * sizeof *timing->frames);
+        timing->frames[2] = (struct profile_frame){1, label, PROFILE_NONE};
+        return;
+    }
     struct profile_path *old = profile->timing.paths,
                         paths[] = {old[0],
                                    old[1],
