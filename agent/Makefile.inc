@@ -23,5 +23,6 @@ libbprof_la_SOURCES = \
 	agent/native_meter.h agent/native_rules.c agent/native_rules.h agent/natives.c agent/natives.h \
 	agent/runtime/builder.c agent/runtime/builder.h agent/runtime/runtime.c agent/runtime/runtime.h
 libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
-libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread
+# Lazy binding would take kilobytes of a signal handler's stack.
+libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now
 libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl

@@ -76,6 +76,7 @@ static void JNICALL on_death(jvmtiEnv *unused, JNIEnv *env)
     sampler_on_death();
     if (options.doe)
         dump_write(env);
+    sampler_finish();
 }
 
 /* One capability that the VM lacks would fail the whole request. */

@@ -3,6 +3,7 @@ import collections
 import json
 import os
 import re
+import shutil
 import unittest
 import zipfile
 
@@ -19,9 +20,12 @@ def classes():
     return javac(*sorted(SOURCES.glob("*.java")))
 
 
+def library():
+    return need(BUILD / "tests" / "vm" / ".libs" / "libsampled.so")
+
+
 def scene(name):
-    library = need(BUILD / "tests" / "vm" / ".libs" / "libsampled.so")
-    return f"-Djava.library.path={library.parent}", "-cp", classes(), "Scenes", name
+    return f"-Djava.library.path={library().parent}", "-cp", classes(), "Scenes", name
 
 
 def column(dump, view, key, name, *flags):
@@ -110,6 +114,7 @@ class Shares(SamplingCase):
         total = methods(self.profile(*scene("nap"), vm=vm, options=["event=wall"]))
         self.assertGreater(total["Scenes.nap()V"], 500 * MS)
         self.assertGreater(total[LIGHT], 150 * MS)
+        self.assertLess(sum(ns for name, ns in total.items() if "CleanerImpl.run" in name), 50 * MS)
         self.assertLess(methods(self.profile(*scene("nap"), vm=vm))["Scenes.nap()V"], 50 * MS)
 
     def test_samples_are_joined_to_bound_memory_and_keep_their_weight(self):
@@ -135,6 +140,17 @@ class Stacks(SamplingCase):
         depth, total = self.deepest(vm, "depth=3")
         self.assertEqual(depth, 3)
         self.assertGreater(total[SPIN], 100 * MS)
+
+    def test_outer_totals_stay_right_when_the_tree_is_full(self):
+        total = methods(self.profile("-Xss16m", *scene("fold"), options=[FAST, "count=n"]))
+        self.assertGreater(total["(vm).[folded]"], 0)
+        self.assert_near(total[HEAVY], 600 * MS)
+        self.assertGreaterEqual(total["Scenes.fillTree()V"], total["(vm).[folded]"])
+
+    def test_a_library_whose_file_is_replaced_keeps_its_exported_names(self):
+        copy = shutil.copy(library(), self.tmp)
+        total = methods(self.profile(*scene("replaceLibrary"), copy, options=["count=n"]))
+        self.assert_near(total["libsampled.so.Java_Scenes_exportedLoop"], 300 * MS)
 
     def test_native_code_shows_by_symbol_under_its_java_caller(self):
         total = methods(self.profile(*scene("burnInC")))
@@ -203,6 +219,20 @@ class Politeness(SamplingCase):
         dump = self.profile(*scene("takeSignals"), options=["count=n"])
         self.assertLess(int(dump.process.stdout), 30)
         self.assertGreater(methods(dump)[HEAVY], 300 * MS)
+
+    def test_a_program_that_resets_our_signal_lives(self):
+        self.assertIn("main", threads(self.profile(*scene("resetSignals"), options=["count=n"])))
+
+    def test_a_small_signal_stack_is_not_overrun(self):
+        dump = self.profile(*scene("smallSignalStack"), options=["count=n"])
+        if dump.process.stdout != "true\n":
+            raise unittest.SkipTest("this machine has no signal stacks of 8 KB")
+        self.assertGreater(methods(dump)["(vm).[lost]"], 150 * MS)
+
+    @each(MAIN, jdk(8))
+    def test_native_code_can_work_on_after_the_vm_has_exited(self, vm):
+        dump = self.profile(*scene("workUntilExit"), vm=vm, options=["count=n"])
+        self.assertGreater(methods(dump)["Scenes.workUntilExit()V"], 0)
 
     def test_time_with_signals_blocked_shows_as_unsampled(self):
         total = methods(self.profile(*scene("blockSignals"), options=["count=n"]))

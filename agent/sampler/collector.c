@@ -185,7 +185,7 @@ void collector_poll(JNIEnv *env)
             continue;
         if (!settings.walks)
             poll_running(env, task, monotonic_ns());
-        if (counts_waiting && !task->is_early)
+        if (counts_waiting && !task->serves_vm)
             poll_waiting(env, task, monotonic_ns());
     }
 }

@@ -83,12 +83,30 @@ bool sampler_owns(JNIEnv *env, jthread thread)
     return collector && (*env)->IsSameObject(env, thread, collector);
 }
 
+/* The JDK keeps its helpers in the top group, and in one for threads without permissions. */
+static bool is_in_jdk_group(JNIEnv *env, jthread thread)
+{
+    jvmtiThreadInfo info = {0};
+    jvmtiThreadGroupInfo group = {0};
+    if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) == JVMTI_ERROR_NONE && info.thread_group)
+        (*jvmti)->GetThreadGroupInfo(jvmti, info.thread_group, &group);
+    bool found = group.name && (!group.parent || strcmp(group.name, "InnocuousThreadGroup") == 0);
+    vm_free(info.name);
+    vm_free(group.name);
+    (*env)->DeleteLocalRef(env, info.thread_group);
+    (*env)->DeleteLocalRef(env, info.context_class_loader);
+    (*env)->DeleteLocalRef(env, group.parent);
+    return found;
+}
+
 static void begin(JNIEnv *env, jthread thread, int tid, JNIEnv *its_env, bool is_early)
 {
     jweak object = (*env)->NewWeakGlobalRef(env, thread);
-    if (!vm_failed(env) && object)
-        tasks_begin(tid, settings.walks ? its_env : NULL, object, virtual_is_carrier(env, thread),
-                    is_early);
+    if (vm_failed(env) || !object)
+        return;
+    bool is_carrier = virtual_is_carrier(env, thread);
+    bool serves_vm = is_early || (wall && !is_carrier && is_in_jdk_group(env, thread));
+    tasks_begin(tid, settings.walks ? its_env : NULL, object, is_carrier, serves_vm);
 }
 
 void sampler_on_thread_start(JNIEnv *env, jthread thread)
@@ -236,8 +254,14 @@ void sampler_start(JNIEnv *env, jthread current)
 void sampler_on_death(void)
 {
     dying = true;
+    ticks_stop();
     if (running)
         ticks_wake();
+}
+
+void sampler_finish(void)
+{
+    tasks_disarm_all();
 }
 
 void sampler_hold(JNIEnv *env)

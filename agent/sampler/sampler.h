@@ -19,6 +19,8 @@ void JNICALL sampler_on_class_load(jvmtiEnv *unused, JNIEnv *env, jthread thread
 void JNICALL sampler_on_class_prepare(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass);
 /* Before the last dump. */
 void sampler_on_death(void);
+/* Ends the signals. It comes after the last dump, which still reads the perf events. */
+void sampler_finish(void);
 
 /* A dump holds the samples as they are, adds them to its profile, and lets go of them. */
 void sampler_hold(JNIEnv *env);

@@ -5,7 +5,12 @@
 #include "../options.h"
 #include "../origin.h"
 
-enum { FIRST_ROOM = 1024, MOST_NODES = 1 << 19, RESERVED_NODES = 1 << 15, MOST_ROUTINES = 1 << 16 };
+enum { FIRST_ROOM = 1024, MOST_NODES = 1 << 19, MOST_ROUTINES = 1 << 16 };
+
+/* As the tree fills, it first refuses whole stacks, then folded ones that keep outer frames. Within
+ * each kind, deep frames are refused before shallow ones, on which more totals depend. */
+enum { FOLDED_NODES = MOST_NODES - (1 << 15), WHOLE_NODES = FOLDED_NODES - (1 << 16) };
+enum { GRADED_LEVELS = 128, NODES_PER_LEVEL = 512 };
 
 enum { MOMENT_BITS = 25 }; /* of nanoseconds */
 
@@ -90,7 +95,7 @@ static void copy_details(struct routine *routine, const struct origin *origin)
     vm_free(table);
 }
 
-static struct routine *add_routine(JNIEnv *env, jmethodID id)
+static struct routine *add_routine(JNIEnv *env, jmethodID id, jclass klass)
 {
     struct origin origin;
     arena_reset(&scratch);
@@ -108,22 +113,36 @@ static struct routine *add_routine(JNIEnv *env, jmethodID id)
         copy_details(routine, &origin);
     if (names.failed)
         return NULL;
+    routine->klass = (*env)->NewWeakGlobalRef(env, klass);
+    if (vm_failed(env))
+        return NULL;
     routine_count++;
     HASH_ADD_PTR(routines, id, routine);
     return routine;
 }
 
-/* A method keeps its id when another agent redefines it, so its code is looked at now and then. */
+/* A method keeps its id when another agent redefines it, so its code is looked at now and then.
+ * Some VMs crash on the id of a class that is being unloaded, so the class is held meanwhile. */
 static const struct routine *find_routine(JNIEnv *env, jmethodID id, uint32_t moment)
 {
     struct routine *routine;
     HASH_FIND_PTR(routines, &id, routine);
-    uint32_t size = routine && routine->checked != moment ? origin_code_size(id) : 0;
+    if (routine && routine->checked == moment)
+        return routine;
+    jclass klass = NULL;
+    if (routine)
+        klass = (*env)->NewLocalRef(env, routine->klass);
+    else
+        (*jvmti)->GetMethodDeclaringClass(jvmti, id, &klass);
+    uint32_t size = routine && klass ? origin_code_size(id) : 0;
     if (size && size != routine->code_size) {
+        (*env)->DeleteWeakGlobalRef(env, routine->klass);
         HASH_DEL(routines, routine);
         routine = NULL;
     }
-    routine = routine ? routine : add_routine(env, id);
+    if (!routine && klass)
+        routine = add_routine(env, id, klass);
+    (*env)->DeleteLocalRef(env, klass);
     if (routine)
         routine->checked = moment;
     return routine;
@@ -147,6 +166,24 @@ static int name_frames(JNIEnv *env, struct raw_frame *frames, int count)
     return probe;
 }
 
+static uint32_t limit_at(uint32_t depth, uint32_t most)
+{
+    return most - NODES_PER_LEVEL * (depth < GRADED_LEVELS ? depth : GRADED_LEVELS);
+}
+
+/* Keeps as many as it can of the `depth` outer frames that end in `outer`. */
+static uint32_t fold(uint32_t outer, uint32_t depth, struct raw_frame leaf)
+{
+    uint32_t node = PROFILE_NONE;
+    for (; depth && node == PROFILE_NONE; depth--, outer = nodes[outer].parent) {
+        uint32_t most = limit_at(depth, FOLDED_NODES);
+        uint32_t folded = intern(label(nodes[NODE_FOLDED].what), outer, most);
+        node = folded == PROFILE_NONE ? PROFILE_NONE : intern(leaf, folded, most);
+    }
+    node = node == PROFILE_NONE ? intern(leaf, NODE_FOLDED, MOST_NODES) : node;
+    return node == PROFILE_NONE ? NODE_FOLDED : node;
+}
+
 uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count)
 {
     int first = name_frames(env, frames, count);
@@ -157,12 +194,13 @@ uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count)
     if (first == count || frames[first].what == nodes[NODE_LOST].what)
         return NODE_LOST;
     uint32_t node = PROFILE_NONE;
-    do
-        node = intern(frames[--count], node, MOST_NODES - RESERVED_NODES);
-    while (count > first && node != PROFILE_NONE);
-    if (node == PROFILE_NONE)
-        node = intern(frames[first], NODE_FOLDED, MOST_NODES);
-    return node == PROFILE_NONE ? NODE_FOLDED : node;
+    for (uint32_t depth = 0; count > first; depth++) {
+        uint32_t inner = intern(frames[--count], node, limit_at(depth, WHOLE_NODES));
+        if (inner == PROFILE_NONE)
+            return fold(node, depth, frames[first]);
+        node = inner;
+    }
+    return node;
 }
 
 int stacks_read(jthread thread, struct raw_frame **frames)

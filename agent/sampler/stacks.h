@@ -10,6 +10,7 @@
 /* A Java method. With probes, its names are in its class's bytes. */
 struct routine {
     jmethodID id;
+    jweak klass;
     const struct method *method;
     const char *class_name, *name, *descriptor, *source;
     struct profile_line *lines;
@@ -27,7 +28,7 @@ struct node {
 };
 
 /* Returns the innermost node of a stack, which may be overwritten, without the frames of probes.
- * When the tree is full, that is a node under [folded]. */
+ * When the tree is full, [folded] stands for the frames that find no room. */
 uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count);
 
 /* A thread's stack as JVMTI has it, which lasts until the next call. Returns its depth. */

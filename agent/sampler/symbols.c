@@ -2,6 +2,7 @@
 #include "symbols.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BATCH = 256, LONGEST_NAME = 512 };
+enum { BATCH = 256, LONGEST_NAME = 512, HEAD_BYTES = 1024 };
 
 static int holds_address(struct dl_phdr_info *info, size_t size, void *data)
 {
@@ -127,6 +128,24 @@ static void search_file(const struct search *s)
             search_table(s, &table, strings.sh_offset);
 }
 
+/* A library's head has its layout and its build id. */
+static bool is_loaded_file(int file, const struct library *library)
+{
+    char head[HEAD_BYTES];
+    uintptr_t start = library->start - library->start % HEAD_BYTES;
+    return start && read_at(file, head, sizeof head, 0) &&
+           memcmp(head, (const void *)start, sizeof head) == 0;
+}
+
+/* Without its file, a library still has the names that it exports. */
+static void search_memory(const struct search *s)
+{
+    Dl_info info;
+    for (struct symbol *symbol = s->first; symbol < s->end; symbol++)
+        if (dladdr((const void *)symbol->address, &info) && info.dli_sname)
+            symbol->name = plain_name(s->arena, info.dli_sname);
+}
+
 void symbols_name_native(struct arena *arena, struct symbol *symbols, size_t count)
 {
     struct library library;
@@ -141,10 +160,12 @@ void symbols_name_native(struct arena *arena, struct symbol *symbols, size_t cou
             arena_strdup(arena, basename(*library.path ? path : program_invocation_name));
         struct search s = {arena, strchr(path, '/') ? open(path, O_RDONLY | O_CLOEXEC) : -1,
                            library.bias, next, first_from(next, end, library.end)};
-        if (s.file >= 0) {
+        if (s.file >= 0 && is_loaded_file(s.file, &library))
             search_file(&s);
+        else
+            search_memory(&s);
+        if (s.file >= 0)
             close(s.file);
-        }
         for (; next < s.end; next++)
             next->library = name;
     }

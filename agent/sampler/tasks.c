@@ -50,7 +50,7 @@ static struct task *create(int tid, struct task *former)
     return task;
 }
 
-void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool is_early)
+void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool serves_vm)
 {
     pthread_mutex_lock(&lock);
     struct task *task = find(tid);
@@ -58,7 +58,7 @@ void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool is_ea
         task = create(tid, task);
     if (task) {
         task->is_carrier = is_carrier;
-        task->is_early = is_early;
+        task->serves_vm = serves_vm;
         task->polled_ns = monotonic_ns();
         task->polled_cpu = ticks_cpu_ns(tid);
         task->env = env;
@@ -91,6 +91,14 @@ void tasks_end(struct task *task, const char *name)
     free(task->name);
     task->name = strdup(name);
     end(task);
+    pthread_mutex_unlock(&lock);
+}
+
+void tasks_disarm_all(void)
+{
+    pthread_mutex_lock(&lock);
+    for (struct task *task = first; task; task = task->next)
+        ticks_disarm(task);
     pthread_mutex_unlock(&lock);
 }
 

@@ -13,7 +13,7 @@ struct task {
     struct task *next;
     int tid;
     bool is_carrier;
-    bool is_early;         /* the VM started it before the program */
+    bool serves_vm;        /* so its waiting is not the program's */
     JNIEnv *_Atomic env;   /* if its Java stack can be walked from a signal */
     _Atomic(jweak) object; /* NULL unless it is known to run Java */
     atomic_bool ended;     /* and then `name` and `last_meter` are final */
@@ -39,10 +39,11 @@ struct task {
 };
 
 /* A Java thread has begun. Takes over the weak reference. */
-void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool is_early);
+void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool serves_vm);
 /* The current Java thread, or NULL. */
 struct task *tasks_current(void);
 void tasks_end(struct task *task, const char *name);
+void tasks_disarm_all(void);
 
 /* The rest is for one thread at a time. */
 

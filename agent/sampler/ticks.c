@@ -24,6 +24,7 @@ enum {
     LANE_WAKE_BYTES = 32 * 1024,
     SEEN = 4096,
     PROBE_DEPTH = 12,
+    WALK_STACK_BYTES = 20 * 1024,
     /* A new thread ticks as fast as the kernel lets it, so that short ones get samples. */
     YOUTH_NS = 20000000,
     YOUNG_INTERVAL_NS = 1000000,
@@ -38,6 +39,8 @@ static char *lane_memory;
 static struct ticks_settings settings;
 static struct library agent;
 static atomic_int signal_number;
+static atomic_bool stopped;
+static atomic_int handlers; /* that are running */
 static sem_t wake;
 static const void *_Atomic seen[SEEN]; /* methods that the collector has named */
 
@@ -134,6 +137,13 @@ static bool has_news(const struct tick *tick)
     return news;
 }
 
+/* A library may have given the thread a small stack for signals. Go needs us to use it. */
+static bool is_cramped(const ucontext_t *context)
+{
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    return left < context->uc_stack.ss_size && left < WALK_STACK_BYTES;
+}
+
 static void record(struct tick *tick, const ucontext_t *context)
 {
     JNIEnv *env = tick->task->env;
@@ -146,7 +156,9 @@ static void record(struct tick *tick, const ucontext_t *context)
     int room = options.depth && options.depth < MOST_FRAMES - PROBE_DEPTH
                    ? (int)options.depth + PROBE_DEPTH
                    : MOST_FRAMES;
-    int count = env ? walk_stack(env, context, java, room) : 0;
+    int count = 0;
+    if (env)
+        count = is_cramped(context) ? -1 : walk_stack(env, context, java, room);
     tick->mount = env && tick->task->is_carrier ? walk_mount(env) : NULL;
     tick->mounted = tick->mount ? *tick->mount : NULL;
     tick->in_agent = library_holds(&agent, pc) ||
@@ -198,7 +210,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
                         : info->si_code == SI_TIMER ? info->si_value.sival_ptr
                                                     : NULL;
     if (task && task->armed && task->tid == syscall(SYS_gettid)) {
-        tick_once(task, context);
+        handlers++;
+        if (!stopped)
+            tick_once(task, context);
+        handlers--;
     } else if (!task && number == SIGTRAP) { /* it is to end the program, as it would without us */
         (void)signal(SIGTRAP, SIG_DFL);
         (void)raise(SIGTRAP);
@@ -206,12 +221,20 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
-/* Programs take real-time signals from either end of the range, and the JDK has SIGRTMAX - 2. */
-static int find_free_signal(void)
+static bool is_free(int number)
 {
     struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+/* SIGURG is ignored by default, so a program that resets its handlers survives it. Programs take
+ * real-time signals from either end of the range, and the JDK has SIGRTMAX - 2. */
+static int find_free_signal(void)
+{
+    if (is_free(SIGURG))
+        return SIGURG;
     for (int number = (SIGRTMIN + SIGRTMAX) / 2 + 5; number >= SIGRTMIN; number--)
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        if (is_free(number))
             return number;
     return 0;
 }
@@ -255,7 +278,7 @@ void ticks_arm(struct task *task)
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = signal_number,
                              .sigev_value.sival_ptr = task};
-    if (task->armed || !signal_number ||
+    if (task->armed || stopped || !signal_number ||
         (is_polled(task) && !settings.event && options.cpu != PROFILE_CPU_TIMES))
         return;
     if (settings.event) {
@@ -282,6 +305,18 @@ void ticks_disarm(struct task *task)
         timer_delete(task->timer);
 }
 
+static void let_handlers_run(void)
+{
+    nanosleep(&(struct timespec){0, YOUNG_INTERVAL_NS / 10}, NULL);
+}
+
+void ticks_stop(void)
+{
+    stopped = true;
+    while (handlers)
+        let_handlers_run();
+}
+
 void ticks_wake(void)
 {
     sem_post(&wake);
@@ -301,7 +336,7 @@ void ticks_drain(void (*take)(JNIEnv *env, struct tick *tick), JNIEnv *env)
         if (!lane->used)
             continue;
         while (atomic_exchange(&lane->held, true))
-            nanosleep(&(struct timespec){0, YOUNG_INTERVAL_NS / 10}, NULL);
+            let_handlers_run();
         for (size_t at = 0, size; at < lane->used; at += size) {
             size = size_of(tick_at(lane, at));
             take(env, tick_at(lane, at));

@@ -36,6 +36,10 @@ bool ticks_signal_is_taken(void);
 void ticks_arm(struct task *task);
 void ticks_disarm(struct task *task);
 
+/* Once this returns, no tick is recorded and no task armed. A walk in a VM that has exited can
+ * block for ever, or read a thread that is gone. */
+void ticks_stop(void);
+
 /* These give 0 for a thread that is gone. The meter is CPU time, or the event's count. */
 uint64_t ticks_clock_ns(clockid_t clock);
 uint64_t ticks_cpu_ns(int tid);

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
 /** Small programs whose use of time is known. The argument names one. */
@@ -22,10 +23,19 @@ public final class Scenes {
     /** Works and waits in system calls by turns, and returns how many of them were interrupted. */
     static native int pollInC(int turns);
 
-    /** Takes over the real-time signals that are in use, or only blocks all in this thread. */
+    /** Takes over the signals that the agent may use, or only blocks them in this thread. */
     static native void takeSignals(boolean onlyBlock);
 
     static native int signalsSeen();
+
+    static native void resetSignals();
+
+    static native boolean setSmallSignalStack();
+
+    /** Works on through the process's exit, which waits for it. */
+    static native void workUntilExit();
+
+    static native void exportedLoop();
 
     public static void premain(String options, Instrumentation given) {
         instrumentation = given;
@@ -75,6 +85,22 @@ public final class Scenes {
         }
     }
 
+    static void wander(int depth) {
+        if (depth == 0) {
+            Work.burn(8);
+        } else if (ThreadLocalRandom.current().nextBoolean()) {
+            wander(depth - 1);
+        } else {
+            wander(depth - 1);
+        }
+    }
+
+    static void fillTree() {
+        for (int i = 0; i < 100; i++) {
+            wander(10000);
+        }
+    }
+
     static void brief() {
         Work.burn(1);
     }
@@ -120,6 +146,15 @@ public final class Scenes {
             burnInC(300);
         } else if (scene.equals("pollInC")) {
             System.out.println(pollInC(300));
+        } else if (scene.equals("resetSignals")) {
+            resetSignals();
+            heavy();
+        } else if (scene.equals("smallSignalStack")) {
+            System.out.println(setSmallSignalStack());
+            light();
+        } else if (scene.equals("workUntilExit")) {
+            start("worker", Scenes::workUntilExit);
+            light();
         } else {
             takeSignals(scene.equals("blockSignals"));
             light();
@@ -151,6 +186,16 @@ public final class Scenes {
                 break;
             case "deep":
                 descend(3000);
+                break;
+            case "fold":
+                fillTree();
+                heavy();
+                break;
+            case "replaceLibrary":
+                System.load(args[1]);
+                Files.delete(Paths.get(args[1]));
+                Files.copy(Paths.get("/proc/self/exe"), Paths.get(args[1]));
+                exportedLoop();
                 break;
             case "brief":
                 for (int i = 0; i < 600; i++) {

@@ -58,7 +58,8 @@ public final class Storm {
     static void churn() {
         List<Object> list = new ArrayList<>();
         for (int i = 0; i < 5000; i++) {
-            list.add(i % 7 == 0 ? new int[i % 300].clone() : "x" + Math.sin(i) + System.nanoTime());
+            list.add(i % 7 == 0 ? new int[i % 300].clone()
+                                : "x" + Math.sin(i) + System.nanoTime());
             try {
                 sink = i % 100 == 0 ? (String) list.get(i / 2) : list.toArray(new Object[0]).length;
             } catch (ClassCastException e) {
