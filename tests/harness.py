@@ -184,10 +184,10 @@ class Dump:
     def totals(self, view, key, column="count", *flags):
         """Sums `column` by `key(row)`, and leaves out zeros."""
         sums = collections.Counter()
-        for row in self.rows(view, *flags):
-            if not 0 <= int(row[column] or 0) < 2 ** 62:
+        for row in (row for row in self.rows(view, *flags) if row[column]):
+            if not 0 <= int(row[column]) < 2 ** 62:
                 raise AssertionError(f"not a count: {row}")
-            sums[key(row)] += int(row[column] or 0)
+            sums[key(row)] += int(row[column])
         return +sums
 
     @functools.cached_property
