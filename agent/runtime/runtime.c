@@ -9,7 +9,16 @@
 #include "builder.h"
 
 /* Locals: the parameters take up to five slots. */
-enum { BASE = 5, ADDRESS = 7, CALLER = 9, NODE = 10, FOUND = 11, MAX_LOCALS = 13, MAX_STACK = 12 };
+enum {
+    BASE = 5,
+    ADDRESS = 7,
+    CALLER = 9,
+    NODE = 10,
+    FOUND = 11,
+    WEIGHT = FOUND,
+    MAX_LOCALS = 13,
+    MAX_STACK = 12
+};
 enum { SLOT_SHIFT = 3, CELL_SHIFT = 5, NODE_MASK = (1 << CONTEXT_BITS) - 1 };
 _Static_assert(sizeof(struct cell) == 1 << CELL_SHIFT, "probes find cells by a shift");
 
@@ -278,10 +287,15 @@ static void emit_move(struct emitter *e)
     builder_method(b, ACC_PUBLIC, CRW_MOVE, CRW_MOVE_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
-/* charge(slot, amount, frame) */
+/* charge(slot, amount, frame). Both additions take the same stack, so an overflow stops both. */
 static void emit_charge(struct emitter *e)
 {
     struct builder *b = &e->b;
+    begin_access(e);
+    push_address(e, e->shape->weights);
+    add_slot(e, 0, SLOT_SHIFT);
+    load(e);
+    emit_local(b, OP_LSTORE, WEIGHT);
     push_region(e);
     emit(b, OP_DUP2);
     emit_local(b, OP_LSTORE, BASE);
@@ -295,15 +309,12 @@ static void emit_charge(struct emitter *e)
     emit(b, OP_L2I);
     add_index(e, NODE_MASK, CELL_SHIFT);
     begin_increase(e, ADDRESS);
-    begin_access(e);
-    push_address(e, e->shape->weights);
-    add_slot(e, 0, SLOT_SHIFT);
-    load(e);
+    emit_local(b, OP_LLOAD, WEIGHT);
     emit(b, OP_LLOAD_1);
     emit(b, OP_LMUL);
     end_increase(e);
     emit(b, OP_RETURN);
-    builder_method(b, ACC_PUBLIC, CRW_CHARGE, CRW_CHARGE_TYPE, MAX_STACK + 4, MAX_LOCALS);
+    builder_method(b, ACC_PUBLIC, CRW_CHARGE, CRW_CHARGE_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
 static void add_trace_natives(struct builder *b)
