@@ -53,7 +53,9 @@ class Loading(OptionCase):
 
     @each(*JDKS)
     def test_jni_use_is_clean(self, vm):
-        plain, done = (self.java("-Xcheck:jni", *flags, *own("Ending", "exit").command(), vm=vm,
+        # The check of signal handlers runs on a timer, and complains if the shell ignores SIGINT.
+        checks = "-Xcheck:jni", "-XX:+AllowUserSignalHandlers"
+        plain, done = (self.java(*checks, *flags, *own("Ending", "exit").command(), vm=vm,
                                  status=3) for flags in ([], [agent("verbose=n", "thread=y")]))
         self.assertEqual(done.stdout + done.stderr, plain.stdout + plain.stderr)
 
