@@ -25,6 +25,7 @@ EXTRA_DIST = CHANGELOG.md README.md bootstrap docs include samples
 include crw/Makefile.inc
 include hprof-format/Makefile.inc
 include agent/Makefile.inc
+include api/Makefile.inc
 include cli/Makefile.inc
 include tests/Makefile.inc
 

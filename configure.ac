@@ -21,6 +21,9 @@ AS_IF([test -z "$PKG_CONFIG"], [BPROF_MISSING([pkg-config], [pkg-config])])
 PKG_CHECK_MODULES([FFI], [libffi], [], [BPROF_MISSING([libffi], [libffi-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson], [], [BPROF_MISSING([Jansson], [libjansson-dev])])
 PKG_CHECK_MODULES([LIBZIP], [libzip], [], [BPROF_MISSING([libzip], [libzip-dev])])
+BPROF_EXPORT
+BPROF_HTML
+BPROF_API
 
 dnl Only the tests need Check and Python.
 AC_ARG_WITH([check],

@@ -7,13 +7,29 @@
 
 #include "arena.h"
 
-extern jvmtiEnv *jvmti;
+extern JavaVM *java_vm;
+extern jvmtiEnv *jvmti;    /* the only one: on CVM, a second would silence the first */
+extern bool attached_late; /* the agent was loaded into a running VM */
 
 /* Writes "bprof: " and one line to stderr. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 uint64_t monotonic_ns(void);
-extern uint64_t started_ns; /* the times in a profile count from here */
+extern uint64_t started_ns; /* the times in a profile count from here; a reset moves it */
+
+/* Adds those of the capabilities that the VM offers, and returns whether that was all of them. */
+bool vm_request(jvmtiCapabilities wanted);
+
+/* Sets an event's callback and enables it for all threads. NULL disables it. The session has those
+ * for threads, for ClassPrepare and for the VM's life; see struct meter. */
+typedef void (*vm_callback)(void);
+bool vm_listen(jvmtiEvent event, vm_callback callback);
+/* Only sets the callback. */
+void vm_set_callback(jvmtiEvent event, vm_callback callback);
+
+/* Starts a daemon thread that the program cannot list and no meter hears of. */
+bool vm_start_thread(JNIEnv *env, const char *name, jvmtiStartFunction run);
+bool vm_is_our_thread(JNIEnv *env, jthread thread);
 
 /* A capability by its position, for those that older headers lack. */
 jvmtiCapabilities vm_capability(unsigned bit);

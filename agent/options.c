@@ -6,10 +6,15 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "sampler/events.h"
 
-enum { MOST_INTERVAL_MS = 3600000 };
+enum { MOST_INTERVAL_MS = 3600000, SHORTEST_PERIOD_MS = 100, MACHINE_SHARE = 16 };
+#define MIB (UINT64_C(1) << 20)
+#define LEAST_MEMORY MIB
+#define LEAST_DEFAULT_MEMORY (4 * MIB)
+#define MOST_DEFAULT_MEMORY (1024 * MIB)
 
 struct options options;
 
@@ -54,30 +59,52 @@ static bool parse_flag(const char *value, bool *out)
 static bool parse_share(const char *value, double *out)
 {
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
+    locale_t neutral = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!neutral)
         return false;
-    *out = strtod_l(value, &end, plain);
-    freelocale(plain);
+    *out = strtod_l(value, &end, neutral);
+    freelocale(neutral);
     return !*end && *out >= 0 && *out <= 1;
 }
 
-/* The unit may be left out. */
-static bool parse_number(const char *value, const char *unit, uint64_t most, uint64_t *out)
+struct unit {
+    const char *name;
+    uint64_t factor;
+};
+
+/* A positive number with one of the units, whose list ends with {0}. */
+static bool parse_number(const char *value, const struct unit *units, uint64_t most, uint64_t *out)
 {
     char *end;
     errno = 0;
-    *out = strtoull(value, &end, 10);
-    return isdigit((unsigned char)*value) && (!*end || !strcmp(end, unit)) && !errno && *out >= 1 &&
-           *out <= most;
+    uint64_t number = strtoull(value, &end, 10);
+    while (units->name && strcasecmp(end, units->name) != 0)
+        units++;
+    *out = number * units->factor;
+    return isdigit((unsigned char)*value) && !errno && units->name && number >= 1 &&
+           number <= most / units->factor;
 }
 
-static bool parse_depth(const char *value, uint32_t *out)
+static const struct unit plain[] = {{"", 1}, {0}};
+static const struct unit ticks[] = {{"", 1}, {"ms", 1}, {0}};
+static const struct unit times[] = {{"ms", 1},    {"", 1000},     {"s", 1000},
+                                    {"m", 60000}, {"h", 3600000}, {0}};
+static const struct unit sizes[] = {{"", 1}, {"k", 1024}, {"m", MIB}, {"g", 1024 * MIB}, {0}};
+
+static bool parse_count(const char *value, uint32_t *out)
 {
-    uint64_t depth;
-    bool valid = parse_number(value, "", INT32_MAX, &depth);
-    *out = (uint32_t)depth;
+    uint64_t count;
+    bool valid = parse_number(value, plain, INT32_MAX, &count);
+    *out = (uint32_t)count;
     return valid;
+}
+
+static bool parse_heap(const char *value, struct options *o)
+{
+    bool all = strcmp(value, "all") == 0;
+    o->sites = all || strcmp(value, "sites") == 0;
+    o->heap_dump = all || strcmp(value, "dump") == 0;
+    return o->sites || o->heap_dump || strcmp(value, "off") == 0;
 }
 
 static bool parse_cpu(const char *value, struct options *o)
@@ -105,9 +132,32 @@ static bool parse_patterns(struct arena *arena, const char *value, struct patter
 static bool parse_value(struct arena *arena, enum option_id id, const char *value,
                         struct options *o)
 {
+    bool ignored;
     switch (id) {
     case OPTION_count:
-        return parse_flag(value, &o->count);
+        o->count = o->step = strcmp(value, "step") == 0;
+        return o->step || parse_flag(value, &o->count);
+    case OPTION_within:
+        return parse_patterns(arena, value, &o->within);
+    case OPTION_stable:
+        return parse_flag(value, &o->stable);
+    case OPTION_heap:
+        return parse_heap(value, o);
+    case OPTION_monitor:
+        return parse_flag(value, &o->monitor);
+    case OPTION_start:
+        return parse_flag(value, &o->start);
+    case OPTION_net:
+        o->net = value;
+        return strchr(value, ':') != NULL;
+    case OPTION_every:
+        return parse_number(value, times, INT32_MAX, &o->every_ms);
+    case OPTION_keep:
+        return parse_count(value, &o->keep);
+    case OPTION_memory:
+        return parse_number(value, sizes, INT64_MAX, &o->memory);
+    case OPTION_msa:
+        return parse_flag(value, &ignored);
     case OPTION_cpu:
         return parse_cpu(value, o);
     case OPTION_event:
@@ -115,9 +165,9 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
         return true;
     case OPTION_interval:
         o->interval_in_ms = strstr(value, "ms") != NULL;
-        return parse_number(value, "ms", INT64_MAX, &o->interval);
+        return parse_number(value, ticks, INT64_MAX, &o->interval);
     case OPTION_depth:
-        return parse_depth(value, &o->depth);
+        return parse_count(value, &o->depth);
     case OPTION_trace:
         return parse_patterns(arena, value, &o->trace);
     case OPTION_natives:
@@ -191,7 +241,22 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
                             MOST_INTERVAL_MS);
     if (o->old && given[OPTION_format] && !o->text)
         return "cpu=old is a text layout, and cannot go with format=b; use cpu=times";
+    if (o->keep && !o->every_ms)
+        return "keep= is about periodic dumps, and needs every=";
+    if (o->every_ms && o->every_ms < SHORTEST_PERIOD_MS)
+        return arena_printf(arena, "every= is at least %dms", SHORTEST_PERIOD_MS);
+    if (o->memory && o->memory < LEAST_MEMORY)
+        return "memory= is at least 1m";
     return NULL;
+}
+
+static uint64_t default_memory(void)
+{
+    uint64_t share =
+        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / MACHINE_SHARE;
+    return share < LEAST_DEFAULT_MEMORY  ? LEAST_DEFAULT_MEMORY
+           : share > MOST_DEFAULT_MEMORY ? MOST_DEFAULT_MEMORY
+                                         : share;
 }
 
 /* The defaults that depend on other options. Paths and traces ride on the counting probes. */
@@ -199,7 +264,8 @@ static void imply(struct arena *arena, struct options *o, const bool given[OPTIO
 {
     if (!given[OPTION_natives])
         o->natives = o->cpu == PROFILE_CPU_TIMES;
-    o->count |= o->cpu == PROFILE_CPU_TIMES || o->trace.count;
+    o->count |= o->cpu == PROFILE_CPU_TIMES || o->trace.count || o->within.count || o->sites;
+    o->memory = o->memory ? o->memory : default_memory();
     o->text |= o->old;
     if (o->text && !given[OPTION_file])
         o->file = arena_printf(arena, "%s.txt", o->file);
@@ -238,4 +304,14 @@ bool options_select(const struct options *o, struct arena *scratch, struct crw_t
     const char *dotted = crw_readable_class(scratch, name);
     return dotted && (!o->include.count || matches(&o->include, dotted)) &&
            !matches(&o->exclude, dotted);
+}
+
+bool options_match_method(const struct patterns *patterns, const char *class_name,
+                          const char *method)
+{
+    struct arena scratch = {0};
+    const char *name = patterns->count ? arena_printf(&scratch, "%s.%s", class_name, method) : NULL;
+    bool matched = name && matches(patterns, name);
+    arena_release(&scratch);
+    return matched;
 }

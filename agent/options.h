@@ -14,7 +14,7 @@ struct patterns {
 
 struct options {
     const char *given;
-    struct patterns include, exclude, trace;
+    struct patterns include, exclude, trace, within;
     enum profile_cpu cpu;
     const char *event;
     uint64_t interval;   /* as given, or 0 */
@@ -22,10 +22,17 @@ struct options {
     uint32_t depth;      /* or 0 for the whole stack */
     bool old, natives;
     const char *file;
+    const char *net;   /* HOST:PORT, or NULL */
+    uint64_t every_ms; /* or 0 */
+    uint32_t keep;     /* or 0 for all */
+    uint64_t memory;   /* in bytes */
     double cutoff;
-    bool help, count, thread, text, doe, force, lineno, verbose;
+    bool count; /* by rewriting or, with `step`, by single-stepping */
+    bool step, stable, sites, heap_dump, monitor, start;
+    bool help, thread, text, doe, force, lineno, verbose;
 };
 
+/* They change only while no meter runs, and the text of earlier ones stays valid. */
 extern struct options options;
 
 /* Returns NULL, or a message that names what is wrong. All text lives in `arena`. */
@@ -35,4 +42,8 @@ void options_print_help(void);
 
 /* Whether the class of this internal name is to be counted. */
 bool options_select(const struct options *o, struct arena *scratch, struct crw_text name);
+
+/* Whether a pattern of trace= or within= names this method. The class's name has dots. */
+bool options_match_method(const struct patterns *patterns, const char *class_name,
+                          const char *method);
 #endif

@@ -36,6 +36,9 @@ bool threads_muted(void);
  * call, so it is safe in a signal handler. */
 struct walker *threads_walker(void);
 
+/* About how many bytecodes all threads have executed, read while they run. It never falls. */
+uint64_t threads_estimate_bytecodes(JNIEnv *env);
+
 /* Keeps what the current thread runs out of the counts, or ends that. Returns the former state. */
 bool threads_mute(JNIEnv *env, bool muted);
 

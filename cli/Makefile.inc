@@ -30,6 +30,8 @@ bprof_SOURCES = \
 	cli/text.h \
 	cli/times.c \
 	cli/times.h \
+	cli/views/allocations.c \
+	cli/views/monitors.c \
 	cli/views/branches.c \
 	cli/views/calls.c \
 	cli/views/groups.c \
@@ -57,3 +59,7 @@ cli_relay_la_SOURCES = cli/relay.c
 cli_relay_la_LDFLAGS = $(MODULE_LDFLAGS)
 
 dist_man_MANS += docs/bprof.1
+include cli/compare/Makefile.inc
+include cli/control/Makefile.inc
+include cli/export/Makefile.inc
+include cli/html/Makefile.inc

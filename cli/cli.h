@@ -13,6 +13,9 @@ enum { EXIT_TROUBLE = 2 };
 int run_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int annotate_main(int argc, char **argv);
+int export_main(int argc, char **argv);
+int diff_main(int argc, char **argv);
+int merge_main(int argc, char **argv);
 
 /* Prints "bprof: " and one line on stderr, with control characters escaped. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

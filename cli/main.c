@@ -11,6 +11,9 @@ static const struct verb {
     {"run", "profile a command, then print a summary", run_main},
     {"report", "show one view of a dump as a table, TSV or JSON", report_main},
     {"annotate", "show a method's source and bytecode with counts and times", annotate_main},
+    {"export", "write a dump as a web page, or for another viewer", export_main},
+    {"diff", "compare two runs, largest change first", diff_main},
+    {"merge", "add up dumps into one", merge_main},
 };
 
 static void print_help(FILE *out)

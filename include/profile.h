@@ -8,7 +8,7 @@
 #include "counts.h"
 #include "opcodes.h"
 
-enum profile_isa { PROFILE_ISA_JVM };
+enum profile_isa { PROFILE_ISA_JVM, PROFILE_ISA_DALVIK };
 
 /* A constant pool entry as a disassembly shows it: `java.util.List.size()I`, `"text"`, `42L`. */
 struct profile_constant {
@@ -154,6 +154,47 @@ struct profile_timing {
     uint32_t omissions; /* enum profile_omission */
 };
 
+enum profile_moment_kind { PROFILE_MARK, PROFILE_COLLECTION };
+
+/* A mark that the program set, or a pause of the garbage collector, whose name is empty. */
+struct profile_moment {
+    uint64_t time_ns, duration_ns;
+    uint32_t kind; /* enum profile_moment_kind */
+    const char *name;
+};
+
+/* What happened in the `duration_ns` from `time_ns` on. The counters were read while they moved, so
+ * `bytecodes` is close but not exact. */
+struct profile_period {
+    uint64_t time_ns, duration_ns, bytecodes, classes_loaded;
+};
+
+/* Both lists are sorted by time. In a merged profile, periods may overlap. */
+struct profile_timeline {
+    struct profile_moment *moments;
+    struct profile_period *periods;
+    uint32_t moment_count, period_count;
+};
+
+/* What one instruction allocated of one class. With cpu=times, each call path has an entry. */
+struct profile_allocation {
+    uint32_t method_index;
+    uint32_t bci;           /* or PROFILE_NONE */
+    uint32_t path_index;    /* or PROFILE_NONE */
+    const char *class_name; /* java.lang.String, int[] */
+    uint64_t objects, bytes, live_objects, live_bytes;
+};
+
+/* The times that a thread found a monitor taken, on one stack of profile_timing.frames. */
+struct profile_contention {
+    const char *class_name;
+    uint32_t thread_index, frame_index;
+    uint64_t entries, wait_ns;
+};
+
+/* What was measured beside counts and times. A merged profile has those of any of its parts. */
+enum profile_extra { PROFILE_ALLOCATIONS = 1, PROFILE_LIVE = 2, PROFILE_MONITORS = 4 };
+
 struct profile {
     struct arena arena;
     enum profile_isa isa;
@@ -165,6 +206,11 @@ struct profile {
     uint32_t runs;   /* VMs that were merged into this profile */
     bool per_thread; /* thread=y */
     struct profile_timing timing;
+    struct profile_timeline timeline;
+    uint32_t extras; /* enum profile_extra */
+    struct profile_allocation *allocations;
+    struct profile_contention *contentions;
+    uint32_t allocation_count, contention_count;
     struct profile_class *classes;
     struct profile_method *methods;
     struct profile_thread *threads;

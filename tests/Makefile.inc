@@ -1,6 +1,13 @@
 include tests/unit/Makefile.inc
 include tests/vm/Makefile.inc
 include tests/bench/Makefile.inc
+include tests/boards/Makefile.inc
+include tests/compare/Makefile.inc
+include tests/control/Makefile.inc
+include tests/export/Makefile.inc
+include tests/heap/Makefile.inc
+include tests/html/Makefile.inc
+include tests/step/Makefile.inc
 
 .PHONY: build-tests
 

@@ -1,0 +1,2 @@
+libbprof_la_SOURCES += \
+	agent/control/control.h

@@ -1,0 +1,9 @@
+/* heap=dump: the application's heap as a standard HPROF file. */
+#ifndef BPROF_HEAP_DUMP_H
+#define BPROF_HEAP_DUMP_H
+#include "../agent.h"
+
+/* Writes it beside the profile that has just been saved at `profile_path`, if the options ask for
+ * that. Says where it went, or why it did not. */
+void heap_dump_beside(JNIEnv *env, const char *profile_path);
+#endif

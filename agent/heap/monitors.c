@@ -1,0 +1,3 @@
+#include "../meter.h"
+
+const struct meter monitors_meter = {0};

@@ -1,0 +1,3 @@
+#include "../meter.h"
+
+const struct meter sites_meter = {0};

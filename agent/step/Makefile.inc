@@ -1,0 +1,2 @@
+libbprof_la_SOURCES += \
+	agent/step/steps.c

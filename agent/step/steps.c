@@ -1,0 +1,3 @@
+#include "../meter.h"
+
+const struct meter steps_meter = {0};

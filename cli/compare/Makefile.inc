@@ -1,0 +1,1 @@
+bprof_SOURCES += cli/compare/diff.c cli/compare/merge.c

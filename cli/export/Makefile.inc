@@ -1,0 +1,1 @@
+bprof_SOURCES += cli/export/export.c cli/export/export.h cli/export/formats.def

@@ -1,0 +1,1 @@
+bprof_SOURCES += cli/html/html.c
