@@ -19,10 +19,20 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing (Debian package: p
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [BPROF_MISSING([pkg-config], [pkg-config])])
 PKG_CHECK_MODULES([FFI], [libffi], [], [BPROF_MISSING([libffi], [libffi-dev])])
-PKG_CHECK_MODULES([JANSSON], [jansson], [], [BPROF_MISSING([Jansson], [libjansson-dev])])
-PKG_CHECK_MODULES([LIBZIP], [libzip], [], [BPROF_MISSING([libzip], [libzip-dev])])
-BPROF_EXPORT
-BPROF_HTML
+
+dnl A board gets the agent and the control verbs, which need only libc and libffi.
+AC_ARG_ENABLE([host-tools],
+    [AS_HELP_STRING([--enable-host-tools],
+        [build the verbs that read dumps @<:@default: unless cross-compiling@:>@])],
+    [],
+    [AS_IF([test "$cross_compiling" = yes], [enable_host_tools=no], [enable_host_tools=yes])])
+AM_CONDITIONAL([HOST_TOOLS], [test "x$enable_host_tools" != xno])
+AS_IF([test "x$enable_host_tools" != xno], [
+    PKG_CHECK_MODULES([JANSSON], [jansson], [], [BPROF_MISSING([Jansson], [libjansson-dev])])
+    PKG_CHECK_MODULES([LIBZIP], [libzip], [], [BPROF_MISSING([libzip], [libzip-dev])])
+    BPROF_EXPORT
+    BPROF_HTML
+])
 BPROF_API
 
 dnl Only the tests need Check and Python.
