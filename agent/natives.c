@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "hash.h"
+#include "meter.h"
 #include "native_closure.h"
 #include "native_meter.h"
 #include "native_rules.h"
@@ -302,3 +303,16 @@ void natives_add_to(struct catalog *catalog)
     add_skips(catalog_profile(catalog), has_crc);
     pthread_mutex_unlock(&lock);
 }
+
+static bool wanted(void)
+{
+    return options.natives;
+}
+
+static void add_to(JNIEnv *env, struct catalog *catalog)
+{
+    (void)env;
+    natives_add_to(catalog);
+}
+
+const struct meter natives_meter = {.wanted = wanted, .add_to = add_to};

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "durations.h"
+#include "meter.h"
 #include "options.h"
 #include "table.h"
 #include "threads.h"
@@ -132,3 +133,16 @@ void trace_add_to(struct catalog *catalog)
     if (lost_calls)
         say("some traced calls found no memory, and are missing");
 }
+
+static bool wanted(void)
+{
+    return options.trace.count;
+}
+
+static void add_to(JNIEnv *env, struct catalog *catalog)
+{
+    (void)env;
+    trace_add_to(catalog);
+}
+
+const struct meter trace_meter = {.wanted = wanted, .add_to = add_to};

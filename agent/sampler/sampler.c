@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../meter.h"
 #include "../options.h"
 #include "../virtual.h"
 #include "collector.h"
@@ -314,3 +315,49 @@ void sampler_release(void)
     arena_release(&dump_names);
     pthread_mutex_unlock(&lock);
 }
+
+static bool wanted(void)
+{
+    return options.cpu != PROFILE_CPU_OFF;
+}
+
+static bool start(JNIEnv *env)
+{
+    jthread current = NULL;
+    if (running || (*jvmti)->GetCurrentThread(jvmti, &current))
+        return running;
+    sampler_prepare(env, current);
+    sampler_start(env, current);
+    return running;
+}
+
+static void add_to(JNIEnv *env, struct catalog *catalog)
+{
+    (void)env;
+    sampler_add_to(catalog);
+}
+
+static void thread_end(JNIEnv *env, jthread thread)
+{
+    (void)thread;
+    sampler_on_thread_end(env);
+}
+
+static void class_prepare(JNIEnv *env, jclass klass)
+{
+    sampler_on_class_prepare(jvmti, env, NULL, klass);
+}
+
+const struct meter sampler_meter = {
+    .load = sampler_load,
+    .wanted = wanted,
+    .start = start,
+    .hold = sampler_hold,
+    .add_to = add_to,
+    .release = sampler_release,
+    .dying = sampler_on_death,
+    .finish = sampler_finish,
+    .thread_start = sampler_on_thread_start,
+    .thread_end = thread_end,
+    .class_prepare = class_prepare,
+};
