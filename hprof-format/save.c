@@ -15,7 +15,7 @@
 enum { MOST_LINKS = 40, MOST_TEMPORARIES = 1000 };
 
 struct target {
-    struct arena arena;
+    struct arena *arena;
     const char *path; /* after symbolic links, unless `in_place` */
     int stream;       /* stdout or stderr if the path leads there, or -1 */
     bool exists, in_place;
@@ -44,7 +44,7 @@ static int follow_links(struct target *target)
         if (size <= 0)
             return 0;
         target->path =
-            arena_printf(&target->arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
+            arena_printf(target->arena, "%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
                          (int)size, link);
         if (!target->path)
             return ENOMEM;
@@ -52,9 +52,9 @@ static int follow_links(struct target *target)
     return ELOOP;
 }
 
-static int find_target(struct target *target, const char *path, const struct hprof_style *style)
+static int find_target(struct target *target, struct arena *arena, const char *path, bool replace)
 {
-    *target = (struct target){.path = path, .stream = -1};
+    *target = (struct target){arena, path, .stream = -1};
     struct stat file, other;
     if (stat(path, &file))
         return errno == ENOENT && *path ? follow_links(target) : errno;
@@ -68,13 +68,13 @@ static int find_target(struct target *target, const char *path, const struct hpr
     /* A file with no name left can still be reached through /dev/fd. */
     target->in_place = target->stream >= 0 || !S_ISREG(file.st_mode) || !file.st_nlink;
     /* A rename would get past a read-only file. */
-    if (target->stream < 0 && (target->in_place || style->replace) &&
+    if (target->stream < 0 && (target->in_place || replace) &&
         faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
         return errno;
     return target->in_place ? 0 : follow_links(target);
 }
 
-static int write_dump(int fd, const struct profile *profile, const struct hprof_style *style)
+int hprof_write(int fd, const struct profile *profile, const struct hprof_style *style)
 {
     struct sink sink = {.fd = fd};
     if (style->text)
@@ -86,21 +86,13 @@ static int write_dump(int fd, const struct profile *profile, const struct hprof_
     return sink.error;
 }
 
-static int close_after(int fd, int error)
+static int open_in_place(const struct target *target, int *fd)
 {
-    return close(fd) && !error && errno != EINTR ? errno : error;
-}
-
-static int save_in_place(const struct target *target, const struct profile *profile,
-                         const struct hprof_style *style)
-{
-    if (target->stream >= 0)
-        return write_dump(target->stream, profile, style);
     /* O_NONBLOCK makes a pipe without a reader an error instead of a hang. */
-    int fd = open(target->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    return close_after(fd, fcntl(fd, F_SETFL, O_APPEND) ? errno : write_dump(fd, profile, style));
+    *fd = target->stream >= 0
+              ? fcntl(target->stream, F_DUPFD_CLOEXEC, 0)
+              : open(target->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return *fd < 0 || (target->stream < 0 && fcntl(*fd, F_SETFL, O_APPEND)) ? errno : 0;
 }
 
 static int create(const char *path, mode_t mode, int *fd)
@@ -114,7 +106,7 @@ static int create_temporary(struct target *target, const char **name, int *fd)
 {
     int error = EEXIST;
     for (int n = 0; error == EEXIST && n < MOST_TEMPORARIES; n++) {
-        *name = arena_printf(&target->arena, "%.*s.bprof-%ld-%d.tmp", folder_length(target->path),
+        *name = arena_printf(target->arena, "%.*s.bprof-%ld-%d.tmp", folder_length(target->path),
                              target->path, (long)getpid(), n);
         error = *name ? create(*name, target->exists ? target->mode : 0666, fd) : ENOMEM;
     }
@@ -135,48 +127,49 @@ static int move_into_place(const char *temporary, const char *path, bool replace
     return error;
 }
 
-static int save_by_rename(struct target *target, const struct profile *profile,
-                          const struct hprof_style *style)
+int hprof_output_open(struct hprof_output *output, const char *path, bool replace)
 {
-    if (target->exists && !style->replace)
-        return EEXIST;
-    const char *temporary;
-    int fd, error = create_temporary(target, &temporary, &fd);
+    *output = (struct hprof_output){.fd = -1, .replace = replace};
+    struct target target;
+    int error = find_target(&target, &output->arena, path, replace);
+    output->path = target.path;
     if (error)
         return error;
-    error = close_after(fd, write_dump(fd, profile, style));
-    if (!error)
-        error = move_into_place(temporary, target->path, style->replace);
-    if (error)
-        (void)unlink(temporary);
+    if (target.in_place)
+        return open_in_place(&target, &output->fd);
+    if (target.exists && !replace)
+        return EEXIST;
+    return create_temporary(&target, &output->temporary, &output->fd);
+}
+
+int hprof_output_close(struct hprof_output *output, int error)
+{
+    bool created = output->fd >= 0 && output->temporary;
+    if (output->fd >= 0 && close(output->fd) && !error && errno != EINTR)
+        error = errno;
+    if (created && !error)
+        error = move_into_place(output->temporary, output->path, output->replace);
+    if (created && error)
+        (void)unlink(output->temporary);
+    arena_release(&output->arena);
     return error;
 }
 
 int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style)
 {
-    struct target target;
-    int error = find_target(&target, path, style);
-    if (!error)
-        error = target.in_place ? save_in_place(&target, profile, style)
-                                : save_by_rename(&target, profile, style);
-    arena_release(&target.arena);
-    return error;
+    struct hprof_output output;
+    int error = hprof_output_open(&output, path, style->replace);
+    return hprof_output_close(&output, error ? error : hprof_write(output.fd, profile, style));
 }
 
 int hprof_writable(const char *path, const struct hprof_style *style)
 {
+    struct hprof_output output = {.fd = -1};
     struct target target;
-    int error = find_target(&target, path, style);
-    if (!error && !target.in_place) {
-        const char *temporary;
-        int fd;
-        error = create_temporary(&target, &temporary, &fd);
-        if (!error) {
-            (void)close(fd);
-            (void)unlink(temporary);
-        }
-    }
-    arena_release(&target.arena);
+    int error = find_target(&target, &output.arena, path, style->replace);
+    if (!error && !target.in_place)
+        error = create_temporary(&target, &output.temporary, &output.fd);
+    (void)hprof_output_close(&output, ECANCELED);
     return error;
 }
 

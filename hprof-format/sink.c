@@ -26,6 +26,8 @@ uint8_t *sink_append(struct sink *sink, uint64_t size)
 
 void sink_flush(struct sink *sink)
 {
+    if (sink->fd == SINK_MEMORY)
+        return;
     for (size_t done = 0; !sink->error && done < sink->size;) {
         ssize_t written = write(sink->fd, sink->bytes + done, sink->size - done);
         if (written > 0)

@@ -7,6 +7,7 @@
 #include "hprof.h"
 
 enum { SINK_BATCH = 64 * 1024 };
+enum { SINK_MEMORY = -1 }; /* in place of a descriptor: all bytes stay in the buffer */
 
 /* Bytes stay in the buffer until sink_flush. The first error sticks, and drops all later output. */
 struct sink {

@@ -17,6 +17,20 @@ struct hprof_style {
  * place. Returns 0 or an errno value, EEXIST if the file exists and may not be replaced. */
 int hprof_save(const struct profile *profile, const char *path, const struct hprof_style *style);
 
+/* The steps of hprof_save, for files of any kind. Each returns 0 or an errno value. */
+struct hprof_output {
+    int fd;
+    const char *temporary; /* the name that it has for now, or NULL if it is written in place */
+    const char *path;
+    bool replace;
+    struct arena arena;
+};
+/* Whatever it returns, hprof_output_close must follow. */
+int hprof_output_open(struct hprof_output *output, const char *path, bool replace);
+int hprof_write(int fd, const struct profile *profile, const struct hprof_style *style);
+/* Puts the file in its place, or with an `error` discards it and returns that. */
+int hprof_output_close(struct hprof_output *output, int error);
+
 /* Returns 0 if hprof_save could write to `path` now, or beside it if it may not be replaced, or
  * else an errno value. Changes nothing. */
 int hprof_writable(const char *path, const struct hprof_style *style);
