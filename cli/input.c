@@ -83,7 +83,8 @@ static bool merge(struct profile_merger *merger, const char *path)
     int error = profile_merge_add(merger, &part);
     arena_release(&part.arena);
     if (error)
-        say("cannot merge %s: %s", path, strerror(error));
+        say("cannot merge %s: %s", path,
+            error == ENOEXEC ? "JVM and Dalvik instructions do not add up" : strerror(error));
     return !error;
 }
 

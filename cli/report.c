@@ -5,21 +5,14 @@
 #include <string.h>
 
 #include "input.h"
-#include "views/view.h"
 
-enum { TABLE_ROWS = 20 };
-
-static const struct view *const views[] = {
+const struct view *const all_views[] = {
 #define VIEW(name) &name##_view,
 #include "views/views.def"
 #undef VIEW
-};
+    NULL};
 
-static const struct format {
-    const char *name;
-    void (*render)(FILE *out, const struct report *report);
-    bool for_people;
-} formats[] = {
+static const struct report_format formats[] = {
     {"table", render_table, true}, {"tsv", render_tsv, false}, {"json", render_json, false}};
 
 static void print_help(void)
@@ -29,22 +22,22 @@ static void print_help(void)
                  "  --view VIEW        one of those below\n"
                  "  --format FORMAT    table (the top %d rows), or tsv or json (every row)\n%s\n",
                  TABLE_ROWS, query_help);
-    for (size_t i = 0; i < LENGTH(views); i++)
-        (void)printf("  %-14s %s\n", views[i]->name, views[i]->purpose);
+    for (const struct view *const *view = all_views; *view; view++)
+        (void)printf("  %-14s %s\n", (*view)->name, (*view)->purpose);
 }
 
-static const struct view *find_view(const char *name)
+const struct view *find_view(const char *name)
 {
     const char *names = "";
-    for (size_t i = 0; i < LENGTH(views); i++) {
-        if (!strcmp(views[i]->name, name))
-            return views[i];
-        names = FORMAT("%s %s", names, views[i]->name);
+    for (const struct view *const *view = all_views; *view; view++) {
+        if (!strcmp((*view)->name, name))
+            return *view;
+        names = FORMAT("%s %s", names, (*view)->name);
     }
     die("no view '%s'; choose from:%s", name, names);
 }
 
-static const struct format *find_format(const char *name)
+const struct report_format *find_format(const char *name)
 {
     for (size_t i = 0; i < LENGTH(formats); i++)
         if (!strcmp(formats[i].name, name))
@@ -52,14 +45,45 @@ static const struct format *find_format(const char *name)
     die("no format '%s'; choose from: table tsv json", name);
 }
 
+struct list view_notes(const struct view *view, const struct selection *selection)
+{
+    bool own_threads = view->flags & VIEW_OWN_THREADS;
+    struct list notes =
+        selection_notes(selection, view->notes | (own_threads ? NOTE_OWN_THREADS : 0));
+    if (view->flags & VIEW_STACKS && !selection->profile->timing.cpu)
+        list_add(&notes, "The profile has no stacks; they need cpu=samples or cpu=times");
+    return notes;
+}
+
+bool view_has_data(const struct view *view, const struct selection *selection)
+{
+    bool needs_counts = view->flags & VIEW_COUNTS ||
+                        (!selection->profile->timing.cpu && !(view->flags & VIEW_OWN_THREADS));
+    return !needs_counts || !selection->lacks_counts;
+}
+
+struct report report_build(const struct view *view, const struct selection *selection)
+{
+    if (!view_has_data(view, selection))
+        selection_need_counts(selection);
+    return (struct report){view->name, NULL, selection, view_notes(view, selection),
+                           view_rows(view, selection)};
+}
+
+void report_arrange(struct report *report, const struct view *view, size_t top)
+{
+    struct order order = view_order(view, report->selection->query);
+    (view->arrange ? view->arrange : table_order)(&report->table, order, top);
+}
+
 struct request {
     const struct view *view;
-    const struct format *format;
+    const struct report_format *format;
     struct query query;
     const struct list *files;
 };
 
-static void arrange(struct table *table, const struct request *request)
+static void arrange(struct report *report, const struct request *request)
 {
     const struct query *query = &request->query;
     const struct view *view = request->view;
@@ -71,29 +95,16 @@ static void arrange(struct table *table, const struct request *request)
     if (view->flags & VIEW_PRINT_ARRANGES && for_people)
         return;
     if (query->sort || top != SIZE_MAX || !keeps_order)
-        (view->arrange ? view->arrange : table_order)(table, view_order(view, query), top);
-}
-
-static struct list gather_notes(const struct view *view, const struct selection *selection)
-{
-    bool own_threads = view->flags & VIEW_OWN_THREADS;
-    struct list notes =
-        selection_notes(selection, view->notes | (own_threads ? NOTE_OWN_THREADS : 0));
-    if (view->flags & VIEW_STACKS && !selection->profile->timing.cpu)
-        list_add(&notes, "The profile has no stacks; they need cpu=samples or cpu=times");
-    return notes;
+        report_arrange(report, view, top);
 }
 
 static void show(FILE *out, const struct profile *profile, const struct request *request)
 {
     const struct view *view = request->view;
     struct selection selection = select_methods(profile, &request->query);
-    if (view->flags & VIEW_COUNTS || (!profile->timing.cpu && !(view->flags & VIEW_OWN_THREADS)))
-        selection_need_counts(&selection);
-
-    struct report report = {view->name, request->files, &selection, gather_notes(view, &selection),
-                            view_rows(view, &selection)};
-    arrange(&report.table, request);
+    struct report report = report_build(view, &selection);
+    report.files = request->files;
+    arrange(&report, request);
     (request->format->for_people && view->print ? view->print : request->format->render)(out,
                                                                                          &report);
     free(report.table.cells);

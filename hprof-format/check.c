@@ -131,23 +131,47 @@ static const char *check_traces(const struct profile *profile)
     return NULL;
 }
 
+static const char *check_timeline(const struct profile_timeline *timeline)
+{
+    for (uint32_t i = 0; i < timeline->moment_count; i++) {
+        const struct profile_moment *moment = &timeline->moments[i];
+        if (moment->kind > PROFILE_COLLECTION || (i && moment[-1].time_ns > moment->time_ns))
+            return FAULT("its marks and collections are unknown or out of order");
+    }
+    for (uint32_t i = 1; i < timeline->period_count; i++)
+        if (timeline->periods[i - 1].time_ns > timeline->periods[i].time_ns)
+            return FAULT("its periods are out of order");
+    return NULL;
+}
+
+static const char *check_extras(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->allocation_count; i++)
+        if (profile->allocations[i].method_index >= profile->method_count ||
+            !comes_before(profile->allocations[i].path_index, profile->timing.path_count))
+            return FAULT("an allocation's method or path is unknown");
+    for (uint32_t i = 0; i < profile->contention_count; i++)
+        if (profile->contentions[i].thread_index >= profile->thread_count ||
+            profile->contentions[i].frame_index >= profile->timing.frame_count)
+            return FAULT("a contended monitor's thread or stack is unknown");
+    return check_timeline(&profile->timeline);
+}
+
 static const char *check_timing(const struct profile *profile)
 {
     if (profile->timing.cpu > PROFILE_CPU_TIMES)
         return FAULT("its way of timing is unknown");
     uint64_t total = 0;
-    bool fits = timing_fits(&profile->timing, &total);
-    for (uint32_t i = 0; i < profile->method_count; i++)
-        fits &= add_checked(&total, profile->methods[i].native_ns);
-    if (!fits)
-        return FAULT("its times add up to more than 64 bits");
+    if (!figures_fit(profile, &total))
+        return FAULT("its times or sizes add up to more than 64 bits");
     const char *fault = check_stacks(profile);
-    return fault ? fault : check_traces(profile);
+    fault = fault ? fault : check_traces(profile);
+    return fault ? fault : check_extras(profile);
 }
 
 const char *profile_check(const struct profile *profile)
 {
-    if (profile->isa != PROFILE_ISA_JVM)
+    if (profile->isa > PROFILE_ISA_DALVIK)
         return FAULT("its instruction set is unknown");
     for (uint32_t i = 0; i < profile->class_count; i++) {
         const struct profile_class *owner = &profile->classes[i];

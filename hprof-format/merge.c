@@ -20,6 +20,9 @@ enum key_kind {
     KEY_THREAD,
     KEY_SHARE,
     KEY_SKIP,
+    KEY_ALLOCATION,
+    KEY_PATHLESS_ALLOCATION,
+    KEY_CONTENTION,
     KEY_VM,
     KEY_COMMAND,
     KEY_OPTIONS,
@@ -28,7 +31,7 @@ enum key_kind {
 
 struct key {
     enum key_kind kind;
-    uint32_t numbers[2];
+    uint32_t numbers[3];
     const char *first, *second;
 };
 
@@ -291,6 +294,74 @@ static void add_skip(struct profile_merger *merger, const struct profile_skip *f
         *skip = (struct profile_skip){keep(merger, from->name), keep(merger, from->reason)};
 }
 
+static bool paths_dropped(const struct profile_merger *merger)
+{
+    return merger->into->timing.omissions & PROFILE_PATHS_DROPPED;
+}
+
+/* `site` already has the merged profile's indexes. */
+static void add_allocation(struct profile_merger *merger, struct profile_allocation site)
+{
+    struct key key = {paths_dropped(merger) ? KEY_PATHLESS_ALLOCATION : KEY_ALLOCATION,
+                      {site.method_index, site.bci, site.path_index},
+                      .first = site.class_name};
+    struct profile_allocation *row =
+        FIND_OR_ADD(merger, key, merger->into->allocations, merger->into->allocation_count);
+    if (!row)
+        return;
+    site.class_name = row->class_name ? row->class_name : keep(merger, site.class_name);
+    site.objects += row->objects;
+    site.bytes += row->bytes;
+    site.live_objects += row->live_objects;
+    site.live_bytes += row->live_bytes;
+    *row = site;
+}
+
+/* Once the paths are gone, the entries of one site become one. */
+static void join_allocations(struct profile_merger *merger)
+{
+    struct profile_allocation *sites = merger->into->allocations;
+    uint32_t count = merger->into->allocation_count;
+    merger->into->allocations = NULL;
+    merger->into->allocation_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sites[i].path_index = NONE;
+        add_allocation(merger, sites[i]);
+    }
+}
+
+static void add_contention(struct profile_merger *merger, struct profile_contention wait)
+{
+    struct key key = {
+        KEY_CONTENTION, {wait.thread_index, wait.frame_index}, .first = wait.class_name};
+    struct profile_contention *row =
+        FIND_OR_ADD(merger, key, merger->into->contentions, merger->into->contention_count);
+    if (!row)
+        return;
+    wait.class_name = row->class_name ? row->class_name : keep(merger, wait.class_name);
+    wait.entries += row->entries;
+    wait.wait_ns += row->wait_ns;
+    *row = wait;
+}
+
+static void add_extras(struct profile_merger *merger, const struct source *from)
+{
+    for (uint32_t i = 0; i < from->profile->allocation_count; i++) {
+        struct profile_allocation site = from->profile->allocations[i];
+        site.method_index = from->merged_method[site.method_index];
+        if (site.path_index != NONE)
+            site.path_index =
+                paths_dropped(merger) ? NONE : merger->timing.merged_path[site.path_index];
+        add_allocation(merger, site);
+    }
+    for (uint32_t i = 0; i < from->profile->contention_count; i++) {
+        struct profile_contention wait = from->profile->contentions[i];
+        wait.thread_index = from->merged_thread[wait.thread_index];
+        wait.frame_index = merger->timing.merged_frame[wait.frame_index];
+        add_contention(merger, wait);
+    }
+}
+
 /* Appends `text` to a list of distinct texts, and returns the list. */
 static const char *add_distinct(struct profile_merger *merger, enum key_kind kind,
                                 struct writer *list, const char *text)
@@ -317,6 +388,9 @@ static void add_header(struct profile_merger *merger, const struct profile *from
         into->timing.mechanism =
             add_distinct(merger, KEY_MECHANISM, &merger->mechanism, from->timing.mechanism);
     into->per_thread = from->per_thread && (into->per_thread || !merger->timing.started);
+    if (merger->timing.started && into->extras != from->extras)
+        into->timing.omissions |= PROFILE_EXTRAS_DIFFER;
+    into->extras |= from->extras;
     into->elapsed_ns += from->elapsed_ns;
     into->runs += from->runs;
 }
@@ -330,12 +404,12 @@ static bool totals_fit(struct profile_merger *merger, const struct profile *from
         overflow |= __builtin_add_overflow(merger->bytecodes, profile_bytecodes(counts),
                                            &merger->bytecodes);
         overflow |= __builtin_add_overflow(merger->calls, counts->calls, &merger->calls);
-        overflow |= !add_checked(&merger->timing.total, from->methods[i].native_ns);
+
         for (uint32_t j = 0; j < counts->jump_count; j++)
             overflow |=
                 __builtin_add_overflow(merger->jumps, counts->jumps[j].count, &merger->jumps);
     }
-    return !overflow && timing_fits(&from->timing, &merger->timing.total);
+    return !overflow && figures_fit(from, &merger->timing.total);
 }
 
 struct profile_merger *profile_merge_begin(struct profile *into)
@@ -356,6 +430,8 @@ struct profile_merger *profile_merge_begin(struct profile *into)
 
 int profile_merge_add(struct profile_merger *merger, const struct profile *from)
 {
+    if (merger->timing.started && from->isa != merger->into->isa)
+        return ENOEXEC;
     if (!totals_fit(merger, from))
         return EOVERFLOW;
     struct source source = {.profile = from};
@@ -366,8 +442,13 @@ int profile_merge_add(struct profile_merger *merger, const struct profile *from)
         add_thread(merger, &source, &from->threads[i]);
     for (uint32_t i = 0; i < from->skip_count; i++)
         add_skip(merger, &from->skips[i]);
+    bool had_paths = !paths_dropped(merger);
     if (!failed(merger))
         timing_merge(&merger->timing, from, source.merged_method, source.merged_thread);
+    if (had_paths && paths_dropped(merger))
+        join_allocations(merger);
+    if (!failed(merger))
+        add_extras(merger, &source);
     if (failed(merger))
         return ENOMEM;
     if (!merger->timing.started || from->started_ms < merger->into->started_ms)
@@ -392,6 +473,7 @@ void profile_merge_end(struct profile_merger *merger)
         if (thread->share_count)
             qsort(thread->shares, thread->share_count, sizeof *thread->shares, by_method);
     }
+    timing_merge_end(&merger->timing);
     arena_release(&merger->scratch);
     arena_release(&merger->arena);
     free(merger);

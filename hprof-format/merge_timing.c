@@ -1,5 +1,6 @@
 #include "merge_timing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "order.h"
@@ -12,7 +13,7 @@ struct source {
     uint64_t delay_ns; /* from the start of the merged profile to its own */
 };
 
-bool timing_fits(const struct profile_timing *timing, uint64_t *total)
+static bool timing_fits(const struct profile_timing *timing, uint64_t *total)
 {
     bool fits = add_checked(total, timing->probe_ns);
     for (uint32_t i = 0; i < timing->sample_count; i++)
@@ -33,6 +34,29 @@ bool timing_fits(const struct profile_timing *timing, uint64_t *total)
     return fits;
 }
 
+bool figures_fit(const struct profile *profile, uint64_t *total)
+{
+    const struct profile_timeline *timeline = &profile->timeline;
+    bool fits = timing_fits(&profile->timing, total);
+    for (uint32_t i = 0; i < profile->method_count; i++)
+        fits &= add_checked(total, profile->methods[i].native_ns);
+    for (uint32_t i = 0; i < timeline->moment_count; i++)
+        fits &= add_checked(total, timeline->moments[i].duration_ns);
+    for (uint32_t i = 0; i < timeline->period_count; i++)
+        fits &= add_checked(total, timeline->periods[i].duration_ns) &&
+                add_checked(total, timeline->periods[i].bytecodes) &&
+                add_checked(total, timeline->periods[i].classes_loaded);
+    for (uint32_t i = 0; i < profile->allocation_count; i++) {
+        const struct profile_allocation *site = &profile->allocations[i];
+        fits &= add_checked(total, site->objects) && add_checked(total, site->bytes) &&
+                add_checked(total, site->live_objects) && add_checked(total, site->live_bytes);
+    }
+    for (uint32_t i = 0; i < profile->contention_count; i++)
+        fits &= add_checked(total, profile->contentions[i].entries) &&
+                add_checked(total, profile->contentions[i].wait_ns);
+    return fits;
+}
+
 /* Returns row `index` of one of the timing's arrays, which grows if that is the next one. */
 static void *row_at(struct timing_merger *merger, uint32_t index, void *array, uint32_t *count,
                     size_t size)
@@ -42,12 +66,14 @@ static void *row_at(struct timing_merger *merger, uint32_t index, void *array, u
 #define ROW_AT(merger, index, array, count)                                                        \
     row_at(merger, index, (void *)&(array), &(count), sizeof *(array))
 
-static void add_samples(struct timing_merger *merger, const struct source *from)
+static bool add_frames(struct timing_merger *merger, const struct source *from)
 {
     struct profile_timing *into = &merger->into->timing;
     uint32_t *frames = ARENA_NEW(merger->scratch, uint32_t, from->timing->frame_count);
-    if (!frames)
-        return;
+    merger->merged_frame = frames;
+    if (!frames ||
+        !triple_map_reserve(&merger->frames, into->frame_count ? 0 : from->timing->frame_count))
+        return false;
     for (uint32_t i = 0; i < from->timing->frame_count; i++) {
         struct profile_frame frame = from->timing->frames[i], *row;
         frame.parent = frame.parent == NONE ? NONE : frames[frame.parent];
@@ -56,9 +82,15 @@ static void add_samples(struct timing_merger *merger, const struct source *from)
                                    into->frame_count);
         row = ROW_AT(merger, frames[i], into->frames, into->frame_count);
         if (!row)
-            return;
+            return false;
         *row = frame;
     }
+    return true;
+}
+
+static void add_samples(struct timing_merger *merger, const struct source *from)
+{
+    struct profile_timing *into = &merger->into->timing;
     for (uint32_t i = 0; i < from->timing->sample_count; i++) {
         struct profile_sample *sample =
             ROW_AT(merger, into->sample_count, into->samples, into->sample_count);
@@ -67,7 +99,7 @@ static void add_samples(struct timing_merger *merger, const struct source *from)
         *sample = from->timing->samples[i];
         sample->time_ns += from->delay_ns;
         sample->thread_index = from->threads[sample->thread_index];
-        sample->frame_index = frames[sample->frame_index];
+        sample->frame_index = merger->merged_frame[sample->frame_index];
     }
 }
 
@@ -75,7 +107,11 @@ static void add_paths(struct timing_merger *merger, const struct source *from)
 {
     struct profile_timing *into = &merger->into->timing;
     uint32_t *paths = ARENA_NEW(merger->scratch, uint32_t, from->timing->path_count);
-    for (uint32_t i = 0; paths && i < from->timing->path_count; i++) {
+    merger->merged_path = paths;
+    if (!paths ||
+        !triple_map_reserve(&merger->paths, into->path_count ? 0 : from->timing->path_count))
+        return;
+    for (uint32_t i = 0; i < from->timing->path_count; i++) {
         struct profile_path path = from->timing->paths[i], *row;
         path.parent = path.parent == NONE ? NONE : paths[path.parent];
         path.thread_index = from->threads[path.thread_index];
@@ -143,6 +179,29 @@ static void add_traces(struct timing_merger *merger, const struct source *from)
     }
 }
 
+static void add_timeline(struct timing_merger *merger, const struct profile_timeline *from,
+                         uint64_t delay_ns)
+{
+    struct profile_timeline *into = &merger->into->timeline;
+    for (uint32_t i = 0; i < from->moment_count; i++) {
+        struct profile_moment *moment =
+            ROW_AT(merger, into->moment_count, into->moments, into->moment_count);
+        if (!moment)
+            return;
+        *moment = from->moments[i];
+        moment->time_ns += delay_ns;
+        moment->name = arena_strdup(&merger->into->arena, moment->name);
+    }
+    for (uint32_t i = 0; i < from->period_count; i++) {
+        struct profile_period *period =
+            ROW_AT(merger, into->period_count, into->periods, into->period_count);
+        if (!period)
+            return;
+        *period = from->periods[i];
+        period->time_ns += delay_ns;
+    }
+}
+
 /* Decides what the profiles have in common. The outcome does not depend on their order. */
 static void agree(struct timing_merger *merger, const struct profile_timing *from)
 {
@@ -168,7 +227,7 @@ static void agree(struct timing_merger *merger, const struct profile_timing *fro
     if (into->omissions & PROFILE_EVENTS_DIFFER) {
         into->event = NULL;
         into->omissions &= ~(uint32_t)PROFILE_SOME_UNTIMED;
-        into->interval = into->probe_ns = into->frame_count = into->sample_count = 0;
+        into->interval = into->probe_ns = into->sample_count = 0;
     }
 }
 
@@ -186,6 +245,10 @@ static uint64_t align_clocks(struct timing_merger *merger, const struct profile 
         into->timing.samples[i].time_ns += delay;
     for (uint32_t i = 0; i < into->timing.call_count; i++)
         into->timing.calls[i].start_ns += delay;
+    for (uint32_t i = 0; i < into->timeline.moment_count; i++)
+        into->timeline.moments[i].time_ns += delay;
+    for (uint32_t i = 0; i < into->timeline.period_count; i++)
+        into->timeline.periods[i].time_ns += delay;
     return 0;
 }
 
@@ -195,11 +258,29 @@ void timing_merge(struct timing_merger *merger, const struct profile *from, cons
     struct profile_timing *into = &merger->into->timing;
     struct source source = {&from->timing, methods, threads, align_clocks(merger, from)};
     agree(merger, &from->timing);
-    if (!(into->omissions & PROFILE_EVENTS_DIFFER))
+    if (add_frames(merger, &source) && !(into->omissions & PROFILE_EVENTS_DIFFER))
         add_samples(merger, &source);
     if (!(into->omissions & PROFILE_PATHS_DROPPED))
         add_paths(merger, &source);
     for (uint32_t i = 0; into->omissions & PROFILE_EVENTS_DIFFER && i < into->path_count; i++)
         into->paths[i].self_ns = 0;
     add_traces(merger, &source);
+    add_timeline(merger, &from->timeline, source.delay_ns);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+_Static_assert(!offsetof(struct profile_moment, time_ns) &&
+                   !offsetof(struct profile_period, time_ns),
+               "by_time reads the first member");
+
+void timing_merge_end(struct timing_merger *merger)
+{
+    struct profile_timeline *timeline = &merger->into->timeline;
+    if (timeline->moment_count)
+        qsort(timeline->moments, timeline->moment_count, sizeof *timeline->moments, by_time);
+    if (timeline->period_count)
+        qsort(timeline->periods, timeline->period_count, sizeof *timeline->periods, by_time);
 }

@@ -208,7 +208,7 @@ static struct hprof_result read_dump(struct loader *loader, struct dump *dump)
         read_row(loader, TYPE_PROFILE, (char *)dump, index->root);
     }
     /* What looks like damage in a later version need not be. */
-    if (dump->version > FORMAT_VERSION || dump->profile.isa != PROFILE_ISA_JVM)
+    if (dump->version > FORMAT_VERSION || dump->profile.isa > PROFILE_ISA_DALVIK)
         return (struct hprof_result){HPROF_NEWER, "a newer bprof wrote it; upgrade to read it"};
     if (failed(loader))
         return index->result;

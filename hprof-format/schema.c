@@ -40,6 +40,17 @@ _Static_assert(sizeof(enum profile_isa) == 4, "isa is stored as an int");
 #define TIMING(label, row, member, java)                                                           \
     COLUMN(label, profile.timing.row##s, profile.timing.row##_count, struct profile_##row, member, \
            java)
+#define TEXTS(label, array, count, item, member)                                                   \
+    {                                                                                              \
+        label, FIELD_TEXTS, BASIC_BYTE, ARRAY(array, count), .item_at = offsetof(item, member)     \
+    }
+#define TIMELINE(label, row, member, java)                                                         \
+    COLUMN(label, profile.timeline.row##s, profile.timeline.row##_count, struct profile_##row,     \
+           member, java)
+#define EXTRA(label, row, member, java)                                                            \
+    COLUMN(label, profile.row##s, profile.row##_count, struct profile_##row, member, java)
+#define CLASS_NAMES(label, row)                                                                    \
+    TEXTS(label, profile.row##s, profile.row##_count, struct profile_##row, class_name)
 #define COUNTS                                                                                     \
     {"bytecodes", FIELD_SUM, BASIC_LONG, .derived = true, .at = AT(counts)},                       \
         NUMBER("calls", counts.calls, LONG),                                                       \
@@ -89,6 +100,29 @@ static const struct field profile_fields[] = {
     TIMING("callThreads", call, thread_index, INT),
     TIMING("callMethods", call, method_index, INT),
     TIMING("callThrown", call, thrown, INT),
+    TIMELINE("momentStarts", moment, time_ns, LONG),
+    TIMELINE("momentNanos", moment, duration_ns, LONG),
+    TIMELINE("momentKinds", moment, kind, INT),
+    TEXTS("momentNames", profile.timeline.moments, profile.timeline.moment_count,
+          struct profile_moment, name),
+    TIMELINE("periodStarts", period, time_ns, LONG),
+    TIMELINE("periodNanos", period, duration_ns, LONG),
+    TIMELINE("periodBytecodes", period, bytecodes, LONG),
+    TIMELINE("periodClasses", period, classes_loaded, LONG),
+    NUMBER("extras", profile.extras, INT),
+    EXTRA("allocationMethods", allocation, method_index, INT),
+    EXTRA("allocationBcis", allocation, bci, INT),
+    EXTRA("allocationPaths", allocation, path_index, INT),
+    CLASS_NAMES("allocationClasses", allocation),
+    EXTRA("allocationObjects", allocation, objects, LONG),
+    EXTRA("allocationBytes", allocation, bytes, LONG),
+    EXTRA("allocationLiveObjects", allocation, live_objects, LONG),
+    EXTRA("allocationLiveBytes", allocation, live_bytes, LONG),
+    CLASS_NAMES("contentionClasses", contention),
+    EXTRA("contentionThreads", contention, thread_index, INT),
+    EXTRA("contentionFrames", contention, frame_index, INT),
+    EXTRA("contentionEntries", contention, entries, LONG),
+    EXTRA("contentionNanos", contention, wait_ns, LONG),
     {"bytecodes", FIELD_NUMBER, BASIC_LONG, .derived = true, .at = AT(bytecodes)},
     {"opcodes", FIELD_TABLE, .type = TYPE_OPCODE, .derived = true, ARRAY(opcodes, opcode_count)},
 };
@@ -99,8 +133,7 @@ static const struct field class_fields[] = {
     TEXT("name", name),
     TEXT("source", source),
     COLUMN("constantIndexes", constants, constant_count, struct profile_constant, index, INT),
-    {"constantTexts", FIELD_TEXTS, BASIC_BYTE, ARRAY(constants, constant_count),
-     .item_at = offsetof(struct profile_constant, text)},
+    TEXTS("constantTexts", constants, constant_count, struct profile_constant, text),
 };
 #undef ROW
 

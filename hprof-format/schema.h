@@ -18,7 +18,7 @@ enum {
     FILE_HEADER_SIZE = sizeof HPROF_MAGIC + 4 + 8,
     RECORD_HEADER_SIZE = 9,
     CHECKSUM_SIZE = 8,
-    MOST_FIELDS = 48,
+    MOST_FIELDS = 80,
 };
 
 enum record_tag {

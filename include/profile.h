@@ -136,6 +136,7 @@ enum profile_omission {
     PROFILE_SOME_UNTIMED = 1,  /* the samples cover only some of the VMs */
     PROFILE_PATHS_DROPPED = 2, /* only some had paths, so there are none */
     PROFILE_EVENTS_DIFFER = 4, /* so there is no event, no sample and no time in any path */
+    PROFILE_EXTRAS_DIFFER = 8, /* allocations or monitors cover only some of the VMs */
 };
 
 /* How time was measured. With PROFILE_CPU_TIMES there are both samples and paths. */
@@ -271,7 +272,8 @@ struct profile_merger;
 /* `into` starts as {0}, and its owner releases its arena. NULL when memory is short. */
 struct profile_merger *profile_merge_begin(struct profile *into);
 /* Copies what it needs from `from`, which has passed profile_check. Returns 0, ENOMEM, EOVERFLOW,
- * or EINVAL if a class lists one method twice. After a failure `into` is fit only for release. */
+ * ENOEXEC if its instruction set is another, or EINVAL if a class lists one method twice. After a
+ * failure `into` is fit only for release. */
 int profile_merge_add(struct profile_merger *merger, const struct profile *from);
 /* Completes `into` and frees the merger. */
 void profile_merge_end(struct profile_merger *merger);

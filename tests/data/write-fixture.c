@@ -100,6 +100,8 @@ static void uncount(struct profile *profile)
 
 static void vary(struct profile *profile, char **words)
 {
+    if (has(words, "extras"))
+        fixture_add_extras(profile);
     if (has(words, "edited"))
         ((uint8_t *)profile->methods[FIXTURE_SUM].code)[0] = OP_ICONST_1;
     if (has(words, "faults"))

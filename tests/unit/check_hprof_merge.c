@@ -134,6 +134,43 @@ START_TEST(unlike_timing_is_left_out)
 }
 END_TEST
 
+START_TEST(extras_add_up)
+{
+    use_timed_fixture();
+    other = fixture_timed(PROFILE_CPU_TIMES);
+    fixture_add_extras(&fixture);
+    fixture_add_extras(&other);
+    other.started_ms += 7;
+    other.allocations[1].class_name = "long[]";
+    MERGE(_i ? &other : &fixture, _i ? &fixture : &other);
+    arena_release(&other.arena);
+    ck_assert(merged.extras == fixture.extras && !merged.timing.omissions);
+    ck_assert(merged.allocation_count == 4 && merged.contention_count == 2);
+    const struct profile_allocation *site = merged.allocations;
+    ck_assert(site->objects == 20 && site->live_bytes == 80 && site->path_index == 2);
+    ck_assert_str_eq(merged.methods[site->method_index].name, "max");
+    ck_assert(merged.contentions->entries == 6 && merged.contentions->wait_ns == 90000000);
+    const struct profile_timeline *timeline = &merged.timeline;
+    ck_assert(timeline->moment_count == 4 && timeline->moments[1].time_ns == 307000000);
+    ck_assert_str_eq(timeline->moments[1].name, fixture.timeline.moments->name);
+    ck_assert(timeline->period_count == 4 && timeline->periods[3].time_ns == 1007000000);
+}
+END_TEST
+
+START_TEST(extras_outlive_paths_and_samples)
+{
+    use_timed_fixture();
+    fixture_add_extras(&fixture);
+    other = fixture_timed(PROFILE_CPU_SAMPLES);
+    other.timing.event = "wall";
+    MERGE(_i ? &other : &fixture, _i ? &fixture : &other, &fixture);
+    ck_assert(merged.timing.omissions & PROFILE_EXTRAS_DIFFER && merged.allocation_count == 2);
+    ck_assert(merged.allocations->objects == 30 && merged.allocations->path_index == PROFILE_NONE);
+    const struct profile_frame *frame = &merged.timing.frames[merged.contentions[1].frame_index];
+    ck_assert_str_eq(merged.methods[frame->method_index].name, "pick");
+}
+END_TEST
+
 START_TEST(counted_in_only_one_run)
 {
     other = fixture_profile();
@@ -148,6 +185,7 @@ END_TEST
 
 START_TEST(refusals)
 {
+    ck_assert_int_eq(TRY_MERGE(&fixture, &(struct profile){.isa = PROFILE_ISA_DALVIK}), ENOEXEC);
     fixture.methods[FIXTURE_SUM].counts.insns[0] = UINT64_MAX / 2;
     ck_assert_int_eq(TRY_MERGE(&fixture, &fixture), EOVERFLOW);
     fixture.methods[FIXTURE_PICK].name = "sum";
@@ -159,9 +197,11 @@ END_TEST
 START_TEST(short_of_memory)
 {
     use_timed_fixture();
+    fixture_add_extras(&fixture);
+    other = fixture_profile();
     for (int n = 0;; n++) {
         fail_allocation_after(n);
-        int error = TRY_MERGE(&fixture, &fixture);
+        int error = TRY_MERGE(&fixture, &fixture, &other);
         bool failed = allocation_failed();
         ck_assert_int_eq(error, failed ? ENOMEM : 0);
         if (!failed) {
@@ -180,6 +220,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, different_options);
     tcase_add_loop_test(tests, timing_adds_up, 0, 2);
     tcase_add_loop_test(tests, unlike_timing_is_left_out, 0, 2);
+    tcase_add_loop_test(tests, extras_add_up, 0, 2);
+    tcase_add_loop_test(tests, extras_outlive_paths_and_samples, 0, 2);
     tcase_add_loop_test(tests, counted_in_only_one_run, 0, 2);
     tcase_add_test(tests, refusals);
     tcase_add_test(tests, short_of_memory);

@@ -99,6 +99,40 @@ START_TEST(timing_round_trip)
 }
 END_TEST
 
+START_TEST(extras_round_trip)
+{
+    use_timed_fixture();
+    fixture_add_extras(&fixture);
+    ck_assert_int_eq(parse(dump_of(&fixture)).status, HPROF_OK);
+    const struct profile_timeline *timeline = &loaded.timeline;
+    ck_assert(timeline->moment_count == 2 && timeline->period_count == 2);
+    ck_assert_str_eq(timeline->moments[0].name, fixture.timeline.moments[0].name);
+    const struct profile_moment *pause = &timeline->moments[1];
+    ck_assert(pause->kind == PROFILE_COLLECTION && !*pause->name);
+    ck_assert(pause->time_ns == 900000000 && pause->duration_ns == 7000000);
+    ck_assert_mem_eq(timeline->periods, fixture.timeline.periods, 2 * sizeof *timeline->periods);
+    ck_assert(loaded.extras == 7 && loaded.allocation_count == 3 && loaded.contention_count == 2);
+    const struct profile_allocation *site = loaded.allocations;
+    ck_assert(site->method_index == FIXTURE_MAX && site->path_index == 2 && site->objects == 10);
+    ck_assert(site->bytes == 8 * FIXTURE_LOOPS && site->live_objects == 1 &&
+              site->live_bytes == 40);
+    ck_assert(site[2].bci == PROFILE_NONE && !strcmp(site[2].class_name, "java.lang.String"));
+    const struct profile_contention *wait = &loaded.contentions[1];
+    ck_assert(wait->thread_index == 1 && wait->frame_index == 8 && wait->entries == 1);
+    ck_assert(wait->wait_ns == 2000000 && !strcmp(wait->class_name, "demo.Calc"));
+}
+END_TEST
+
+START_TEST(instruction_sets)
+{
+    struct profile empty = {.isa = PROFILE_ISA_DALVIK, .vm = "", .command = "", .options = ""};
+    ck_assert_int_eq(parse(dump_of(&empty)).status, HPROF_OK);
+    ck_assert_int_eq(loaded.isa, PROFILE_ISA_DALVIK);
+    empty.isa++;
+    ck_assert_int_eq(parse(dump_of(&empty)).status, HPROF_NEWER);
+}
+END_TEST
+
 START_TEST(own_sample_record_saturates)
 {
     use_timed_fixture();
@@ -174,8 +208,10 @@ END_TEST
 /* Whatever still loads must be safe to merge and to save. */
 START_TEST(seeded_corruption_behind_the_checksum)
 {
-    if (_i)
+    if (_i) {
         use_timed_fixture();
+        fixture_add_extras(&fixture);
+    }
     struct file whole = dump_of(&fixture);
     struct file file = {arena_copy(&fixture.arena, whole.bytes, whole.size), whole.size};
     uint32_t state = (uint32_t)_i, refused = 0, accepted = 0;
@@ -251,6 +287,14 @@ static const char *break_timing(struct profile_timing *timing, int which)
     case 6: timing->paths[1].parent = 2; return "path's caller";
     case 7: timing->paths[1].thread_index = 1; return "changes threads";
     case 8: timing->traces->buckets[0].from_ns = 2000; return "buckets";
+    case 9: fixture.timeline.moments[1].time_ns = 0; return "marks";
+    case 10: fixture.timeline.moments[1].kind = 2; return "marks";
+    case 11: fixture.timeline.periods[0].time_ns = UINT64_MAX; return "periods";
+    case 12: fixture.allocations[0].path_index = 5; return "allocation's";
+    case 13: fixture.allocations[0].method_index = 7; return "allocation's";
+    case 14: fixture.allocations[0].live_bytes = UINT64_MAX; return "64 bits";
+    case 15: fixture.contentions[0].frame_index = PROFILE_NONE; return "monitor's";
+    case 16: fixture.contentions[0].thread_index = 4; return "monitor's";
     default: timing->calls[2].method_index = 7; return "traced call";
     }
     /* clang-format on */
@@ -259,6 +303,7 @@ static const char *break_timing(struct profile_timing *timing, int which)
 START_TEST(broken_timing)
 {
     use_timed_fixture();
+    fixture_add_extras(&fixture);
     const char *expected = break_timing(&fixture.timing, _i), *fault = profile_check(&fixture);
     ck_assert_msg(fault && strstr(fault, expected), "%s", fault ? fault : "no fault");
 }
@@ -329,6 +374,8 @@ static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, round_trip);
     tcase_add_test(tests, timing_round_trip);
+    tcase_add_test(tests, extras_round_trip);
+    tcase_add_test(tests, instruction_sets);
     tcase_add_test(tests, own_sample_record_saturates);
     tcase_add_test(tests, empty_profile);
     tcase_add_test(tests, many_segments);
@@ -337,7 +384,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, every_flipped_bit);
     tcase_add_loop_test(tests, seeded_corruption_behind_the_checksum, 0, 2);
     tcase_add_loop_test(tests, broken_promise, 0, 16);
-    tcase_add_loop_test(tests, broken_timing, 0, 10);
+    tcase_add_loop_test(tests, broken_timing, 0, 18);
     tcase_add_test(tests, newer_version);
     tcase_add_test(tests, fields_go_by_name);
     tcase_add_test(tests, other_files);

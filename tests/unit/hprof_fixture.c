@@ -176,3 +176,29 @@ struct profile fixture_timed(enum profile_cpu cpu)
         add_exact_timing(&profile);
     return profile;
 }
+
+/* clang-format off */
+static const struct profile_moment moments[] = {
+    {300 * MS, 0, PROFILE_MARK, "warm\t\x1b[31m\xC3\xA9"}, {900 * MS, 7 * MS, PROFILE_COLLECTION, ""}};
+static const struct profile_period periods[] = {
+    {0, 1000 * MS, 3 * LOOPS, 400}, {1000 * MS, 1500 * MS, 5 * LOOPS, 2}};
+static const struct profile_allocation allocations[] = {
+    {FIXTURE_MAX, 0, 2, "int[]", 10, 8 * LOOPS, 1, 40}, {FIXTURE_MAX, 0, 3, "int[]", 5, 200, 0, 0},
+    {FIXTURE_READ, NONE, NONE, "java.lang.String", 4, 96, 2, 48}};
+static const struct profile_contention contentions[] = {
+    {"java.lang.Object", 0, 4, 3, 45 * MS}, {"demo.Calc", 1, 8, 1, 2 * MS}};
+/* clang-format on */
+
+void fixture_add_extras(struct profile *profile)
+{
+    struct arena *arena = &profile->arena;
+    profile->timeline =
+        (struct profile_timeline){COPY(moments), COPY(periods), LENGTH(moments), LENGTH(periods)};
+    profile->extras = PROFILE_ALLOCATIONS | PROFILE_LIVE | PROFILE_MONITORS;
+    profile->allocations = COPY(allocations);
+    profile->allocation_count = LENGTH(allocations);
+    profile->contentions = COPY(contentions);
+    profile->contention_count = LENGTH(contentions);
+    for (uint32_t i = 0; !profile->timing.path_count && i < LENGTH(allocations); i++)
+        profile->allocations[i].path_index = NONE;
+}

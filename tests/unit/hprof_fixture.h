@@ -12,4 +12,7 @@ struct profile fixture_profile(void);
 /* The same with samples, and with cpu=times also paths, a trace and a wrapped native. */
 enum { FIXTURE_READ = 3, FIXTURE_MEMCPY, FIXTURE_LOST, FIXTURE_MAIN };
 struct profile fixture_timed(enum profile_cpu cpu);
+
+/* Adds a timeline, allocations and contended monitors to a timed profile. */
+void fixture_add_extras(struct profile *profile);
 #endif
