@@ -74,8 +74,8 @@ bool query_keeps(const struct query *query, const char *class_name, const char *
 /* By index, or NULL for all. */
 static const bool *choose_threads(const struct profile *profile, const struct query *query)
 {
-    if (!query->threads.count)
-        return NULL;
+    if (query->thread_choice || !query->threads.count)
+        return query->thread_choice;
     bool *chosen = NEW(bool, profile->thread_count), found = false;
     for (uint32_t i = 0; i < profile->thread_count; i++)
         for (size_t j = 0; j < query->threads.count; j++)

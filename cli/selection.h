@@ -7,6 +7,7 @@
 /* What the options that all views share ask for. Starts as {0}. */
 struct query {
     struct list focus, ignore, threads;
+    const bool *thread_choice; /* by index, in place of matching `threads`; or NULL */
     const char *sort, *from, *to;
     uint64_t from_ns, to_ns;
     bool has_top;

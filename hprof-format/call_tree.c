@@ -113,6 +113,8 @@ void call_tree_add_samples(struct call_tree *tree, const struct sample_choice *c
         if (node != NONE) {
             tree->nodes[node].sums.samples += sample->count;
             tree->nodes[node].sums.self += sample->weight;
+            if (tree->placed)
+                tree->placed[i] = node;
         }
     }
 }

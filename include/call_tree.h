@@ -37,6 +37,7 @@ struct call_tree {
     bool by_bci;    /* or else every bci is PROFILE_NONE */
     struct call_node *nodes;
     uint32_t *preorder; /* once it is finished */
+    uint32_t *placed;   /* if not NULL, gets the node of each sample that is added, by sample */
     uint32_t count, capacity;
 };
 
