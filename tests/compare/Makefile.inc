@@ -1,0 +1,3 @@
+check_PROGRAMS += tests/compare/write-synthetic
+tests_compare_write_synthetic_SOURCES = tests/compare/write-synthetic.c
+tests_compare_write_synthetic_LDADD = $(HPROF_LIBS)
