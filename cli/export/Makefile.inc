@@ -1,1 +1,5 @@
-bprof_SOURCES += cli/export/export.c cli/export/export.h cli/export/formats.def
+bprof_SOURCES += \
+	cli/export/export.c \
+	cli/export/export.h \
+	cli/export/formats.def \
+	cli/export/output.c

@@ -5,9 +5,11 @@
 
 struct export_job {
     FILE *out;        /* the verb renames it into place, or reports a failed write */
-    const char *path; /* its final name */
+    const char *path; /* its final name, or "-" for stdout */
     const struct selection *selection;
     const struct list *sources; /* --source */
+    const struct list *inputs;  /* files that must not be overwritten, or NULL */
+    const char *metric;         /* --metric, or NULL */
 };
 
 struct export_format {
@@ -22,6 +24,7 @@ struct export_format {
 
 /* The format that a file's extension stands for, or NULL. */
 const struct export_format *export_format_of(const char *path);
-/* Writes `job`, whose `out` is not yet set, so that its path is whole or untouched. */
+/* Writes `job`, whose `out` is not yet set, so that its path is whole or untouched, even if the
+ * format ends the command. A format may call it for a second file. */
 void export_save(const struct export_format *format, struct export_job job);
 #endif
