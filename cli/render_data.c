@@ -1,5 +1,6 @@
 /* Rows as TSV and JSON, for programs. Both are streamed, since there may be millions. */
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,8 +44,10 @@ static struct output *open_output(FILE *file, const struct report *report, struc
     const struct table *table = &report->table;
     const struct profile *profile = report->selection->profile;
     struct output *out = NEW(struct output, 1);
-    *out = (struct output){file, syntax, .methods = NEW(const char *, profile->method_count),
-                           .field_count = table->column_count};
+    *out = (struct output){
+        file, syntax,
+        .methods = NEW(const char *, (size_t)profile->method_count + report->method_count),
+        .field_count = table->column_count};
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         bool events = column->type == CELL_WEIGHT && !profile_weighs_time(&profile->timing);
@@ -56,7 +59,7 @@ static struct output *open_output(FILE *file, const struct report *report, struc
     return out;
 }
 
-static const char *json_quote(const char *text)
+const char *json_quote(const char *text)
 {
     json_t *string = must(json_string(text));
     char *quoted = must(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
@@ -104,6 +107,18 @@ static void put(const struct output *out, const char *text)
     (void)fputs_unlocked(text, out->file);
 }
 
+static void put_change(const struct output *out, union cell cell, enum cell_type type)
+{
+    if (type == CELL_RELATIVE ? cell.share < 0 : cell.change < 0)
+        put(out, "-");
+    if (type != CELL_RELATIVE)
+        put(out, plain_number(DIGITS, (uint64_t)llabs(cell.change)));
+    else if (fabs(cell.share) <= 1)
+        put(out, decimal(DIGITS, fabs(cell.share)));
+    else
+        (void)fprintf(out->file, "%.6f", cell.share);
+}
+
 static void put_cell(struct output *out, const struct table *table, size_t row, struct field *field)
 {
     union cell cell = table_row(table, row)[field->column];
@@ -114,6 +129,8 @@ static void put_cell(struct output *out, const struct table *table, size_t row, 
         put(out, quote_text(out, field, cell.text));
     else if (type == CELL_METHOD)
         put(out, quote_method(out, cell.method));
+    else if (type >= CELL_CHANGE)
+        put_change(out, cell, type);
     else
         put(out,
             type == CELL_SHARE ? decimal(DIGITS, cell.share) : plain_number(DIGITS, cell.number));
@@ -173,17 +190,26 @@ static void put_json_timing(FILE *file, const struct selection *selection)
                   plain_number(DIGITS, timing->probe_ns));
 }
 
-static void put_json_heading(FILE *file, const struct report *report)
+static void put_json_profile(FILE *file, const struct selection *selection)
 {
-    const struct selection *selection = report->selection;
     const struct profile *profile = selection->profile;
-    (void)fprintf(file, "{\"view\": \"%s\",\n \"vm\": %s,\n \"command\": %s,\n \"options\": %s,\n",
-                  report->view, json_quote(profile->vm), json_quote(profile->command),
+    (void)fprintf(file, " \"vm\": %s,\n \"command\": %s,\n \"options\": %s,\n",
+                  json_quote(profile->vm), json_quote(profile->command),
                   json_quote(profile->options));
     put_json_timing(file, selection);
-    (void)fprintf(file, " \"runs\": %u,\n \"elapsed_ns\": %s,\n \"bytecodes\": %s,\n \"notes\": [",
+    (void)fprintf(file, " \"runs\": %u,\n \"elapsed_ns\": %s,\n \"bytecodes\": %s,\n",
                   profile->runs, plain_number(DIGITS, profile->elapsed_ns),
                   selection->has_bytecodes ? plain_number(DIGITS, selection->bytecodes) : "null");
+}
+
+static void put_json_heading(FILE *file, const struct report *report)
+{
+    (void)fprintf(file, "{\"view\": \"%s\",\n", report->view);
+    if (report->json_about)
+        (void)fputs(report->json_about, file);
+    else
+        put_json_profile(file, report->selection);
+    (void)fputs(" \"notes\": [", file);
     for (size_t i = 0; i < report->notes.count; i++)
         (void)fprintf(file, "%s%s", i ? ", " : "", json_quote(report->notes.items[i]));
     (void)fputs("],\n \"rows\": [", file);

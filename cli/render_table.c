@@ -1,4 +1,6 @@
 /* Rows as aligned columns, for people. */
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "table.h"
@@ -32,6 +34,24 @@ const char *describe_total(const struct selection *selection)
     return filtered ? FORMAT("%s, after filters", text) : text;
 }
 
+const char *describe_change(union cell cell, enum cell_type type)
+{
+    if (type == CELL_RELATIVE) {
+        double size = fabs(100 * cell.share);
+        int decimals = size >= 100 ? 0 : size >= 0.01 ? 2 : 4;
+        const char *sign = cell.share < 0 ? "-" : "+";
+        return size == 0       ? "0%"
+               : size < 0.0001 ? FORMAT("%s<0.0001%%", sign)
+                               : FORMAT("%s%.*f%%", sign, decimals, size);
+    }
+    uint64_t size = (uint64_t)llabs(cell.change);
+    return FORMAT("%s%s",
+                  cell.change < 0 ? "-"
+                  : size          ? "+"
+                                  : "",
+                  type == CELL_NANOS_CHANGE ? duration(size) : grouped_number(DIGITS, size));
+}
+
 /* Row 0 is the heading. */
 static const char *cell_text(struct digits *digits, const struct report *report, size_t row,
                              size_t column)
@@ -59,9 +79,10 @@ static const char *cell_text(struct digits *digits, const struct report *report,
     case CELL_POSITION:
         return plain_number(digits, cell.number);
     case CELL_SHARE:
-        break;
+        return percent(digits, cell.share);
+    default:
+        return describe_change(cell, type);
     }
-    return percent(digits, cell.share);
 }
 
 /* A figure that no row has is left out. */
@@ -111,7 +132,9 @@ void render_rows(FILE *out, const struct report *report, row_label *label)
     const struct table *table = &report->table;
     for (size_t i = 0; i < report->notes.count; i++)
         (void)fprintf(out, "%s\n", printable(report->notes.items[i]));
-    (void)fprintf(out, "%s\n\n", describe_total(report->selection));
+    (void)fprintf(out, "%s\n\n", report->total ? report->total : describe_total(report->selection));
+    if (report->total && !table->row_count)
+        return;
 
     struct slot slots[MOST_COLUMNS];
     size_t count = lay_out(report, slots);

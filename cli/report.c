@@ -67,7 +67,7 @@ struct report report_build(const struct view *view, const struct selection *sele
     if (!view_has_data(view, selection))
         selection_need_counts(selection);
     return (struct report){view->name, NULL, selection, view_notes(view, selection),
-                           view_rows(view, selection)};
+                           .table = view_rows(view, selection)};
 }
 
 void report_arrange(struct report *report, const struct view *view, size_t top)

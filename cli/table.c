@@ -1,6 +1,7 @@
 #include "table.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,8 @@ void table_add(struct table *table, const union cell *cells, size_t count)
 
 const char *column_title(const struct column *column)
 {
-    if (column->type < CELL_WEIGHT || column->type > CELL_MOMENT)
+    if ((column->type < CELL_WEIGHT || column->type > CELL_MOMENT) &&
+        column->type != CELL_NANOS_CHANGE)
         return column->name;
     return FORMAT("%.*s", (int)(strlen(column->name) - strlen("_ns")), column->name);
 }
@@ -46,6 +48,8 @@ bool cell_is_empty(union cell cell, enum cell_type type)
         return false;
     if (type == CELL_METHOD)
         return !cell.method;
+    if (type >= CELL_CHANGE)
+        return type == CELL_RELATIVE ? isnan(cell.share) : cell.change == NO_CHANGE;
     return type == CELL_SHARE ? cell.share < 0 : cell.number == NO_VALUE;
 }
 
@@ -55,11 +59,16 @@ struct key {
     size_t row;
 };
 
-/* Methods lie in their selection in order of name. What is empty comes last. */
+/* Methods lie in their selection in order of name. What is empty comes last, but a change
+ * that is not known comes before none. */
 static uint64_t rank(union cell cell, enum cell_type type)
 {
+    if (type == CELL_CHANGE || type == CELL_NANOS_CHANGE)
+        return UINT64_MAX - (cell.change == NO_CHANGE ? 1 : 2 * (uint64_t)llabs(cell.change));
     if (cell_is_empty(cell, type))
         return UINT64_MAX;
+    if (type == CELL_RELATIVE)
+        cell.share = fabs(cell.share);
     if (type == CELL_METHOD)
         return (uintptr_t)cell.method;
     /* The bits of a double that is not negative rise with its value. */

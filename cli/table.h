@@ -12,13 +12,19 @@ enum cell_type {
     CELL_MOMENT,   /* nanoseconds since the start; and so does its name */
     CELL_POSITION, /* a bci, a line or an id */
     CELL_SHARE,    /* from 0 to 1; negative if it was not measured */
+    /* Only a comparison of runs has these. They sort by size, whatever their sign. */
+    CELL_CHANGE,
+    CELL_NANOS_CHANGE, /* its name ends in _ns */
+    CELL_RELATIVE,     /* in `share`: 0.01 is a rise of 1%; NAN if there is none */
 };
+#define NO_CHANGE INT64_MIN /* a change that is not known */
 #define NO_VALUE UINT64_MAX /* a number that was not measured, or a position that is not known */
 
 union cell {
     const char *text;
     const struct method *method;
     uint64_t number;
+    int64_t change;
     double share;
 };
 
@@ -80,12 +86,18 @@ struct report {
     const struct selection *selection;
     struct list notes;
     struct table table;
+    /* For a comparison of runs, whose `selection` is the later one. Otherwise zero. */
+    const char *total;      /* in place of describe_total */
+    const char *json_about; /* the members between "view" and "notes" */
+    uint32_t method_count;  /* above the index of each method in the table */
 };
 
 void render_table(FILE *out, const struct report *report);
 /* Notes go to stderr, so that `file` holds nothing but the table. */
 void render_tsv(FILE *file, const struct report *report);
 void render_json(FILE *file, const struct report *report);
+
+const char *json_quote(const char *text);
 
 /* Gives the text for the last column of a row, or NULL for the usual one, and may first print
  * lines of its own. */
@@ -98,6 +110,8 @@ const char *indent(uint64_t depth);
 const char *describe_weight(const struct profile *profile, uint64_t weight);
 /* "1.23 s of CPU time" or "1,234 page-faults" */
 const char *describe_event(const struct profile *profile, uint64_t weight);
+/* "+1,234", "-1.23 s" or "+1.00%", for a cell of a comparison that is not empty. */
+const char *describe_change(union cell cell, enum cell_type type);
 /* "12 bytecodes in 3 calls of 2 methods" */
 const char *describe_total(const struct selection *selection);
 #endif
