@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/boards/cross-build.sh tests/boards/sysroot.sh
