@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "disassemble.h"
+#include "excerpt.h"
 #include "input.h"
 #include "names.h"
-#include "source.h"
 #include "views/view.h"
 
-enum { CONTEXT_LINES = 3, TAB_WIDTH = 8, SHARE_WIDTH = 6, TIME_WIDTH = 7 };
+enum { SHARE_WIDTH = 6, TIME_WIDTH = 7 };
 
 struct page {
     const struct method *method;
@@ -43,16 +43,6 @@ static void print_help(void)
                  query_help);
 }
 
-static const char *expand_tabs(const char *line)
-{
-    const char *done = "";
-    for (const char *tab; (tab = strchr(line, '\t')); line = tab + 1) {
-        done = FORMAT("%s%s", done, printable(FORMAT("%.*s", (int)(tab - line), line)));
-        done = FORMAT("%s%*s", done, TAB_WIDTH - text_width(done) % TAB_WIDTH, "");
-    }
-    return FORMAT("%s%s", done, printable(line));
-}
-
 static void print_source_line(const struct page *page, const struct source_file *file,
                               uint32_t number, const struct line_count *counts)
 {
@@ -68,63 +58,26 @@ static void print_source_line(const struct page *page, const struct source_file 
                  *text ? "  " : "", text);
 }
 
-/* The nearest line shortly above `first` that names the method, or else `first`. */
-static uint32_t find_declaration(const struct method *method, const struct source_file *file,
-                                 uint32_t first)
+static void print_source(const struct page *page)
 {
-    const char *name = method->data->name;
-    if (!strcmp(name, "<init>"))
-        name = simple_name(text_replace(method->owner->name, '$', "."));
-    const char *opening = FORMAT(" %s(", name);
-    for (uint32_t line = first - 1; line && first - line <= 2 * CONTEXT_LINES; line--)
-        if (strstr(file->lines.items[line - 1], opening))
-            return line;
-    return first;
-}
-
-/* Every line that has code, and the lines near them. A constructor's may lie far apart. */
-static void print_source_lines(const struct page *page, const struct source_file *file,
-                               const struct line_count *lines, size_t count)
-{
+    struct excerpt excerpt = method_excerpt(page->sources, page->method);
+    if (excerpt.trouble) {
+        (void)printf("No source: %s\n", printable(excerpt.trouble));
+        return;
+    }
     (void)printf("\n%*s  %*s%s  %5s  %s\n", page->digits, "count", SHARE_WIDTH, "share",
-                 time_margin(page, "self", "total"), "line", printable(file->origin));
-    uint32_t next = find_declaration(page->method, file, lines[0].line);
-    for (size_t i = 0; i < count; i++) {
-        if (lines[i].line - next > 4 * CONTEXT_LINES) {
-            for (uint32_t end = next + CONTEXT_LINES; next < end; next++)
-                print_source_line(page, file, next, NULL);
+                 time_margin(page, "self", "total"), "line", printable(excerpt.file->origin));
+    size_t count;
+    const struct line_count *next = count_lines(page->method, &count) + 1;
+    for (size_t i = 0; i < excerpt.count; i++) {
+        uint32_t number = excerpt.numbers[i];
+        if (i && number != excerpt.numbers[i - 1] + 1)
             (void)printf("%s%*s\n", time_margin(page, "", ""), page->digits + SHARE_WIDTH + 9,
                          "...");
-            next = lines[i].line - CONTEXT_LINES;
-        }
-        for (; next <= lines[i].line; next++)
-            print_source_line(page, file, next, next == lines[i].line ? &lines[i] : NULL);
+        print_source_line(page, excerpt.file, number, number == next->line ? next++ : NULL);
     }
-}
-
-/* Returns why there is no source to show, or NULL after showing it. */
-static const char *print_source(const struct page *page)
-{
-    size_t count;
-    const struct line_count *lines = count_lines(page->method, &count) + 1;
-    const char *name = page->method->owner->source;
-    if (!--count || !*name)
-        return "the profile has no lines or no file name for this method";
-    const struct source_file *file = sources_find(page->sources, page->method);
-    if (!file)
-        return FORMAT("%s was not found; name its folder or jar with --source", name);
-
-    /* Kotlin numbers inlined code past the end of the file. */
-    size_t inside = count;
-    while (inside && lines[inside - 1].line > file->lines.count)
-        inside--;
-    if (!inside || (inside < count && wildcard_match("*.java", name)))
-        return FORMAT("%s has no line %u, so the class was built from another version",
-                      file->origin, lines[inside].line);
-    print_source_lines(page, file, lines, inside);
-    if (inside < count)
-        (void)printf("Left out: %s past the end of the file\n", quantity(count - inside, "line"));
-    return NULL;
+    if (excerpt.left_out)
+        (void)printf("Left out: %s past the end of the file\n", quantity(excerpt.left_out, "line"));
 }
 
 static void print_code_line(const struct page *page, const char *count, uint32_t line, uint32_t bci,
@@ -142,21 +95,18 @@ static void print_code_line(const struct page *page, const char *count, uint32_t
 /* Counts are kept by target, so cases that share one show its count only the first time. */
 static void print_cases(const struct page *page, const struct insn *insn)
 {
+    struct switch_case *cases;
+    size_t count = switch_cases(page->method, insn, &cases);
     bool *shown = NEW(bool, page->method->data->code_size);
-    for (uint32_t i = 0; i <= (uint32_t)insn->value; i++) {
-        struct insn_case choice = {0, insn->target};
-        const char *label = "default";
-        if (i < (uint32_t)insn->value) {
-            choice = insn_switch_case(page->method->data->code, insn, i);
-            label = FORMAT("case %d", choice.key);
-        }
+    for (size_t i = 0; i < count; i++) {
+        struct switch_case choice = cases[i];
         uint64_t taken = jumps_between(&page->method->counts, insn->bci, choice.target);
         const char *remark = shown[choice.target]
                                  ? "  (with the above)"
                                  : FORMAT("  (taken %s)", grouped_number(DIGITS, taken));
-        print_code_line(
-            page, "", 0, PROFILE_NONE,
-            FORMAT("  %s: %u%s", label, choice.target, has_counts(page->method) ? remark : ""));
+        print_code_line(page, "", 0, PROFILE_NONE,
+                        FORMAT("  %s: %u%s", choice.label, choice.target,
+                               has_counts(page->method) ? remark : ""));
         shown[choice.target] = true;
     }
 }
@@ -169,8 +119,7 @@ static const char *remarks(const struct method *method, const struct profile_wal
     const struct insn *insn = &walk->insn;
     uint64_t count = has_counts(method) ? counts->insns[walk->index] : 0;
     const char *text = "";
-    if (count &&
-        (opcodes[insn->opcode].flags & (OPCODE_BRANCHES | OPCODE_ENDS)) == OPCODE_BRANCHES) {
+    if (count && insn->flags & OPCODE_BRANCHES && !insn_is_switch(insn)) {
         uint64_t taken = jumps_between(counts, insn->bci, insn->target);
         text = FORMAT("  (taken %s, %s)", grouped_number(DIGITS, taken),
                       percent(DIGITS, share_of(taken, count)));
@@ -198,7 +147,7 @@ static void print_code(const struct page *page)
             has_counts(method) ? grouped_number(DIGITS, method->counts.insns[walk.index]) : "",
             walk.line == line ? 0 : walk.line, walk.insn.bci,
             FORMAT("%s%s", text, remarks(method, &walk, &next_jump)));
-        if (opcodes[walk.insn.opcode].operand == OPERAND_SWITCH)
+        if (insn_is_switch(&walk.insn))
             print_cases(page, &walk.insn);
         line = walk.line;
     }
@@ -230,9 +179,8 @@ static void print_method(struct page *page, const struct method *method)
     page->time_width = !times->sampled[method->index] ? 0 : width < TIME_WIDTH ? TIME_WIDTH : width;
     (void)printf("%s\n", printable(method_label(method, true)));
     print_figures(page->all, method);
-    const char *trouble = page->sources ? print_source(page) : NULL;
-    if (trouble)
-        (void)printf("No source: %s\n", printable(trouble));
+    if (page->sources)
+        print_source(page);
     if (page->code && method->data->code_size)
         print_code(page);
 }

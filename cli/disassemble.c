@@ -1,5 +1,6 @@
 #include "disassemble.h"
 
+#include "isa.h"
 #include "text.h"
 
 static const char *constant(const struct method *method, const struct insn *insn)
@@ -47,7 +48,24 @@ static const char *operands(const struct method *method, const struct insn *insn
 
 const char *disassemble(const struct method *method, const struct insn *insn)
 {
-    const char *name = opcodes[insn->opcode].name, *rest = operands(method, insn);
-    bool wide = method->data->code[insn->bci] == OP_WIDE;
-    return rest ? FORMAT("%s%s %s", wide ? "wide " : "", name, rest) : name;
+    enum profile_isa isa = isa_of(method->data);
+    if (method->data->flags & PROFILE_NO_CODE)
+        return isa_opcode_name(isa, insn->listed);
+    const char *name = isa_opcode_name(isa, insn->opcode);
+    const char *rest = (isa == PROFILE_ISA_DALVIK ? dalvik_operands : operands)(method, insn);
+    return rest ? FORMAT("%s%s %s", insn->listed != insn->opcode ? "wide " : "", name, rest) : name;
+}
+
+size_t switch_cases(const struct method *method, const struct insn *insn, struct switch_case **out)
+{
+    if (!insn_is_switch(insn))
+        return 0;
+    uint32_t count = (uint32_t)insn->value;
+    *out = NEW(struct switch_case, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        struct insn_case choice = isa_switch_case(method->data, insn, i);
+        (*out)[i] = (struct switch_case){FORMAT("case %d", choice.key), choice.target};
+    }
+    (*out)[count] = (struct switch_case){"default", insn->target};
+    return count + 1;
 }

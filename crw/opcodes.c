@@ -110,8 +110,9 @@ bool insn_decode(const uint8_t *code, uint32_t size, uint32_t bci, struct insn *
     if (bci >= size || code[bci] >= OPCODE_COUNT)
         return false;
     struct reader r = {code + bci + 1, code + size, false};
-    *out = (struct insn){.bci = bci, .opcode = code[bci]};
+    *out = (struct insn){.bci = bci, .opcode = code[bci], .listed = code[bci]};
     bool known = decode_operands(&r, code, size, out);
+    out->flags = known ? opcodes[out->opcode].flags : 0;
     out->length = (uint32_t)(r.at - code) - bci;
     return known && !r.failed && out->target < size;
 }

@@ -4,18 +4,47 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dalvik.h"
+#include "isa.h"
 #include "order.h"
+
+const char *isa_opcode_name(enum profile_isa isa, unsigned opcode)
+{
+    if (isa == PROFILE_ISA_DALVIK)
+        return dalvik_name((uint8_t)opcode);
+    return opcode < OPCODE_COUNT ? opcodes[opcode].name : "(unknown)";
+}
+
+bool isa_decode(const struct profile_method *method, uint32_t bci, struct insn *out)
+{
+    if (!(method->flags & (PROFILE_DALVIK | PROFILE_NO_CODE)))
+        return insn_decode(method->code, method->code_size, bci, out);
+    if (method->flags & PROFILE_DALVIK)
+        return dalvik_decode(method->code, method->code_size, bci, out);
+    *out = (struct insn){.bci = bci, .length = 1, .listed = ISA_UNKNOWN, .flags = OPCODE_ENDS};
+    return bci < method->code_size;
+}
+
+struct insn_case isa_switch_case(const struct profile_method *method, const struct insn *insn,
+                                 uint32_t n)
+{
+    return method->flags & PROFILE_DALVIK ? dalvik_switch_case(method->code, insn, n)
+                                          : insn_switch_case(method->code, insn, n);
+}
 
 bool profile_walk_next(struct profile_walk *walk)
 {
     const struct profile_method *method = walk->method;
     uint32_t bci = walk->insn.bci + walk->insn.length;
     walk->index += bci > 0;
+    while (method->flags & PROFILE_NO_CODE && bci < method->counts.insn_count &&
+           !method->counts.insns[bci])
+        walk->index = ++bci;
     while (walk->next_line < method->line_count && method->lines[walk->next_line].bci <= bci)
         walk->line = method->lines[walk->next_line++].line;
     return (method->flags & PROFILE_UNCOUNTED ? bci < method->code_size
                                               : walk->index < method->counts.insn_count) &&
-           insn_decode(method->code, method->code_size, bci, &walk->insn);
+           isa_decode(method, bci, &walk->insn);
 }
 
 uint32_t profile_line_at(const struct profile_method *method, uint32_t bci)
@@ -69,10 +98,10 @@ uint64_t profile_bytecodes(const struct counts *counts)
     return sum;
 }
 
-void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
-                         uint64_t totals[OPCODE_COUNT])
+/* This is on every JVM's way out, so each opcode of fixed length is decoded only once. */
+static void add_jvm_opcodes(const struct profile_method *method, const struct counts *counts,
+                            uint64_t *totals)
 {
-    /* This is on every VM's way out, so each opcode of fixed length is decoded only once. */
     uint8_t lengths[UINT8_MAX + 1] = {0};
     for (uint32_t i = 0, bci = 0; i < counts->insn_count && bci < method->code_size; i++) {
         uint8_t op = method->code[bci];
@@ -84,6 +113,19 @@ void profile_add_opcodes(const struct profile_method *method, const struct count
         totals[op] += counts->insns[i];
         bci += insn.length;
     }
+}
+
+void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
+                         uint64_t *totals)
+{
+    if (!(method->flags & (PROFILE_DALVIK | PROFILE_NO_CODE))) {
+        add_jvm_opcodes(method, counts, totals);
+        return;
+    }
+    struct insn insn = {0};
+    for (uint32_t i = 0;
+         i < counts->insn_count && isa_decode(method, insn.bci + insn.length, &insn); i++)
+        totals[insn.listed] += counts->insns[i];
 }
 
 /* Stores the union of two sorted lists of jumps in `out`, unless it is NULL, and returns its size.

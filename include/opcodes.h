@@ -47,14 +47,20 @@ struct opcode {
 
 extern const struct opcode opcodes[OPCODE_COUNT];
 
-/* Under a `wide` prefix, `opcode` is the widened instruction. Profiles go by code[bci]. */
 struct insn {
     uint32_t bci, length;
     uint32_t target; /* a bci inside the code, not yet known to start an instruction */
     int32_t value;
     uint16_t index; /* also the local that a form such as iload_2 implies */
-    uint8_t opcode;
+    uint8_t opcode; /* under a `wide` prefix, the widened instruction */
+    uint8_t listed; /* the opcode that profiles go by, which there is `wide` */
+    uint8_t flags;  /* enum opcode_flag */
 };
+
+static inline bool insn_is_switch(const struct insn *insn)
+{
+    return insn->flags & OPCODE_BRANCHES && insn->flags & OPCODE_ENDS;
+}
 
 /* Decodes the instruction at `bci`. False if it is unknown, cut short, or jumps out of the code. */
 bool insn_decode(const uint8_t *code, uint32_t size, uint32_t bci, struct insn *out);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "isa.h"
 #include "view.h"
 
 static const struct column columns[] = {
@@ -36,11 +37,11 @@ static int by_value(const void *left, const void *right)
 static void add_branch(struct table *table, const struct method *method,
                        const struct profile_walk *walk, struct times *times)
 {
-    static uint32_t targets[UINT16_MAX / 4 + 1];
+    static uint32_t targets[ISA_LONGEST / 2 + 1];
     const struct insn *insn = &walk->insn;
-    uint32_t cases = opcodes[insn->opcode].operand == OPERAND_SWITCH ? (uint32_t)insn->value : 0;
+    uint32_t cases = insn_is_switch(insn) ? (uint32_t)insn->value : 0;
     for (uint32_t i = 0; i < cases; i++)
-        targets[i] = insn_switch_case(method->data->code, insn, i).target;
+        targets[i] = isa_switch_case(method->data, insn, i).target;
     targets[cases] = insn->target;
     qsort(targets, cases + 1, sizeof *targets, by_value);
 
@@ -60,7 +61,7 @@ static void fill(struct table *table, const struct selection *selection)
     for (size_t i = 0; i < selection->method_count; i++) {
         const struct method *method = &selection->methods[i];
         for (struct profile_walk walk = {.method = method->data}; profile_walk_next(&walk);)
-            if (has_counts(method) && opcodes[walk.insn.opcode].flags & OPCODE_BRANCHES)
+            if (has_counts(method) && walk.insn.flags & OPCODE_BRANCHES)
                 add_branch(table, method, &walk, selection->times);
     }
 }

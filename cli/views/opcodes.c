@@ -1,3 +1,4 @@
+#include "isa.h"
 #include "view.h"
 
 static const struct column columns[] = {
@@ -10,7 +11,7 @@ static const struct column columns[] = {
 static void fill(struct table *table, const struct selection *selection)
 {
     struct times *times = selection->times;
-    uint64_t totals[OPCODE_COUNT] = {0}, weights[OPCODE_COUNT] = {0};
+    uint64_t totals[ISA_OPCODES] = {0}, weights[ISA_OPCODES] = {0};
     bool counted = false;
     for (size_t i = 0; i < selection->method_count; i++) {
         const struct method *method = &selection->methods[i];
@@ -18,12 +19,12 @@ static void fill(struct table *table, const struct selection *selection)
         profile_add_opcodes(method->data, &method->counts, totals);
         for (struct profile_walk walk = {.method = method->data};
              times->sampled[method->index] && profile_walk_next(&walk);)
-            weights[method->data->code[walk.insn.bci]] +=
-                instruction_time(times, method->index, walk.insn.bci).self;
+            weights[walk.insn.listed] += instruction_time(times, method->index, walk.insn.bci).self;
     }
-    for (size_t op = 0; op < OPCODE_COUNT; op++)
+    for (unsigned op = 0; op < ISA_OPCODES; op++)
         if (totals[op] || weights[op])
-            TABLE_ADD(table, TEXT(opcodes[op].name), MAYBE(counted, totals[op]),
+            TABLE_ADD(table, TEXT(isa_opcode_name(selection->profile->isa, op)),
+                      MAYBE(counted, totals[op]),
                       MAYBE_SHARE(counted, totals[op], selection->bytecodes),
                       MAYBE(times->measured, weights[op]));
 }

@@ -1,0 +1,4 @@
+bprof_SOURCES += \
+	cli/code/dalvik_operands.c \
+	cli/excerpt.c \
+	cli/excerpt.h
