@@ -11,8 +11,9 @@ libbprof_la_SOURCES = \
 	agent/catalog.h \
 	agent/classes.c \
 	agent/classes.h \
+	agent/counting.c \
+	agent/counting.h \
 	agent/dump.c \
-	agent/dump.h \
 	agent/frames.c \
 	agent/frames.h \
 	agent/hash.h \
@@ -20,21 +21,34 @@ libbprof_la_SOURCES = \
 	agent/hook.h \
 	agent/hotspot.c \
 	agent/hotspot.h \
+	agent/interim.c \
 	agent/intrinsics.c \
 	agent/meter.h \
+	agent/meters.c \
 	agent/meters.def \
+	agent/meters.h \
 	agent/off_heap.c \
 	agent/options.c \
 	agent/options.h \
 	agent/origin.c \
 	agent/origin.h \
+	agent/roles.c \
+	agent/roles.h \
+	agent/runtime/arrays_class.c \
 	agent/runtime/builder.c \
 	agent/runtime/builder.h \
 	agent/runtime/runtime.c \
 	agent/runtime/runtime.h \
+	agent/scope.c \
+	agent/scope.h \
+	agent/session.c \
 	agent/session.h \
+	agent/skips.c \
+	agent/skips.h \
 	agent/snapshot.c \
 	agent/snapshot.h \
+	agent/stillness.c \
+	agent/stillness.h \
 	agent/store.h \
 	agent/table.h \
 	agent/tally.c \
@@ -43,10 +57,11 @@ libbprof_la_SOURCES = \
 	agent/threads.h \
 	agent/virtual.c \
 	agent/virtual.h \
-	agent/vm.c
+	agent/vm.c \
+	agent/vm_threads.c
 libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
 # Lazy binding would take kilobytes of a signal handler's stack.
-libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now
+libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now -Wl,-z,nodelete
 libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl
 include agent/control/Makefile.inc
 include agent/heap/Makefile.inc

@@ -27,9 +27,25 @@ bool vm_listen(jvmtiEvent event, vm_callback callback);
 /* Only sets the callback. */
 void vm_set_callback(jvmtiEvent event, vm_callback callback);
 
-/* Starts a daemon thread that the program cannot list and no meter hears of. */
+/* The current thread's, or NULL. */
+JNIEnv *vm_env(void);
+
+/* Once, as soon as the VM runs. */
+void vm_prepare_threads(JNIEnv *env);
+bool vm_is_current_thread(JNIEnv *env, jthread thread);
+
+/* Whether it is one of the JDK's helpers, such as the finalizer. */
+bool vm_is_jdk_thread(JNIEnv *env, jthread thread);
+
+/* Starts a daemon thread that the program cannot list and no meter hears of. There can be eight in
+ * the life of a process. */
 bool vm_start_thread(JNIEnv *env, const char *name, jvmtiStartFunction run);
 bool vm_is_our_thread(JNIEnv *env, jthread thread);
+/* The same for the current thread. It is safe in a signal handler. */
+bool vm_on_our_thread(void);
+/* Makes a thread that the VM does not know one of ours for a while. NULL if the VM refuses. */
+JNIEnv *vm_attach(void);
+void vm_detach(void);
 
 /* A capability by its position, for those that older headers lack. */
 jvmtiCapabilities vm_capability(unsigned bit);

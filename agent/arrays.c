@@ -2,7 +2,6 @@
  * This needs nothing of the VM but JNI. */
 #include <stdlib.h>
 
-#include "options.h"
 #include "runtime/runtime.h"
 #include "store.h"
 #include "table.h"
@@ -90,8 +89,7 @@ JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass r
 bool arrays_start(JNIEnv *env)
 {
     spare = new_array(env, CRW_MAX_VALUES);
-    if (!spare || (options.cpu == PROFILE_CPU_TIMES && !contexts_start(NULL)) ||
-        !runtime_define_arrays(env))
+    if (!spare || !runtime_define_arrays(env))
         return false;
     classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0}, NULL);
     arrays = (struct store){

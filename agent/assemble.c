@@ -23,7 +23,7 @@ static bool add_shares(struct assembly *a, const struct crw_plan *plan, uint32_t
     for (uint32_t t = 0; t < p->thread_count && p->per_thread; t++) {
         const struct tally_entry *entry = table_get(&a->ledger->rows[t].tally->by_method, id);
         struct profile_thread *thread = &p->threads[t];
-        if (!entry)
+        if (!entry || tally_entry_is_idle(entry))
             continue;
         thread->shares =
             arena_grow(&p->arena, thread->shares, thread->share_count, sizeof *thread->shares);
@@ -74,7 +74,7 @@ bool assemble_counts(const struct ledger *ledger, struct catalog *catalog)
     bool whole = add_threads(&a);
     for (uint32_t id = 0, count = classes_method_count(); id < count && whole; id++) {
         const struct tally_entry *entry = table_get(&ledger->total.by_method, id);
-        whole = !entry || add_method(&a, entry);
+        whole = !entry || tally_entry_is_idle(entry) || add_method(&a, entry);
     }
     arena_release(&a.per_method);
     return whole;

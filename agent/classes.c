@@ -3,18 +3,15 @@
 #include <pthread.h>
 #include <utlist.h>
 
+#include "budget.h"
+#include "skips.h"
 #include "table.h"
 
-/* A program can generate classes without end. */
-enum { MAX_SKIPS = 20000, MAX_KEPT_BYTES = 512 << 20, BYTES_PER_METHOD = 128 };
+enum { BYTES_PER_METHOD = 128, BYTES_PER_NAME = 128 };
 
 struct name {
     struct version *versions;
-    UT_hash_handle hh;
-};
-
-/* Its key is the name, a NUL and the reason. */
-struct skip {
+    uint32_t round; /* in which it was last seen */
     UT_hash_handle hh;
 };
 
@@ -22,18 +19,43 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena records;
 static struct name *names;
 static struct version *versions;
-static struct skip *skips;
-static bool skips_lost;
-static size_t kept_bytes;
 static struct table methods;
 static int64_t *slot_weights;
 static struct crw_slots next_slots, end_slots;
+static uint32_t round_now;
+static _Atomic uint32_t recipe_now;
+static atomic_bool has_tree, has_stale_probes;
 
 void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights)
 {
     slot_weights = weights;
     next_slots = first;
     end_slots = end;
+}
+
+void classes_follow(uint32_t recipe, bool with_tree)
+{
+    pthread_mutex_lock(&lock);
+    if (round_now++ && recipe != recipe_now)
+        has_stale_probes = true;
+    recipe_now = recipe;
+    has_tree = with_tree;
+    pthread_mutex_unlock(&lock);
+}
+
+uint32_t classes_recipe(void)
+{
+    return recipe_now;
+}
+
+bool classes_have_tree(void)
+{
+    return has_tree;
+}
+
+bool classes_have_stale_probes(void)
+{
+    return has_stale_probes;
 }
 
 static struct name *find_name(struct crw_text text)
@@ -43,12 +65,12 @@ static struct name *find_name(struct crw_text text)
     return name;
 }
 
+/* A program can generate classes without end. */
 static struct name *add_name(struct crw_text text)
 {
-    struct name *name = find_name(text);
-    if (name)
-        return name;
-    name = ARENA_NEW(&records, struct name, 1);
+    if (!budget_take(BUDGET_CLASSES, BYTES_PER_NAME + text.size))
+        return NULL;
+    struct name *name = ARENA_NEW(&records, struct name, 1);
     const char *key = arena_copy(&records, text.bytes, text.size);
     if (!name || !key)
         return NULL;
@@ -56,42 +78,22 @@ static struct name *add_name(struct crw_text text)
     return name->hh.tbl ? name : NULL;
 }
 
-static bool add_skip(const char *key, size_t size)
+static struct name *see_name(struct crw_text text)
 {
-    struct skip *skip;
-    HASH_FIND(hh, skips, key, (unsigned)size, skip);
-    if (skip)
-        return true;
-    skip = ARENA_NEW(&records, struct skip, 1);
-    key = arena_copy(&records, key, size);
-    if (!skip || !key)
-        return false;
-    HASH_ADD_KEYPTR(hh, skips, key, (unsigned)size, skip);
-    return skip->hh.tbl != NULL;
+    struct name *name = find_name(text);
+    name = name ? name : add_name(text);
+    if (name)
+        name->round = round_now;
+    return name;
 }
 
-static void skip_locked(struct crw_text name, const struct crw_method *method, const char *reason)
-{
-    if (HASH_COUNT(skips) == MAX_SKIPS) {
-        skips_lost = true;
-        return;
-    }
-    struct arena scratch = {0};
-    const char *text = name.size ? crw_readable_class(&scratch, name) : "(unnamed class)";
-    const char *member = method ? crw_readable(&scratch, method->name) : "";
-    const char *type = method ? crw_readable(&scratch, method->descriptor) : "";
-    const char *key = scratch.failed ? NULL
-                                     : arena_printf(&scratch, "%s%s%s%s%c%s", text,
-                                                    method ? "." : "", member, type, 0, reason);
-    skips_lost |= !key || !add_name(name) || !add_skip(key, strlen(key) + 1 + strlen(reason));
-    arena_release(&scratch);
-}
-
-void classes_skip(struct crw_text name, const struct crw_method *method, const char *reason)
+void classes_skip(struct crw_text name, const char *reason)
 {
     pthread_mutex_lock(&lock);
-    skip_locked(name, method, reason);
+    bool has_room = see_name(name) != NULL;
     pthread_mutex_unlock(&lock);
+    if (has_room)
+        skips_add(name, NULL, reason);
 }
 
 void classes_lose_calls(const struct method *method)
@@ -99,37 +101,21 @@ void classes_lose_calls(const struct method *method)
     struct arena scratch = {0};
     struct crw_class cls;
     if (crw_class_parse(&scratch, method->version->bytes, method->version->size, &cls) == CRW_OK)
-        classes_skip(cls.name, &cls.methods[method->index],
-                     "some calls found no memory for counters");
+        skips_add(cls.name, &cls.methods[method->index], "some calls found no memory for counters");
     arena_release(&scratch);
 }
 
-void classes_list_skips(struct profile *profile)
-{
-    pthread_mutex_lock(&lock);
-    profile->skips = ARENA_NEW(&profile->arena, struct profile_skip, HASH_COUNT(skips) + 1);
-    for (const struct skip *skip = skips; skip && profile->skips; skip = skip->hh.next) {
-        const char *name = skip->hh.key;
-        profile->skips[profile->skip_count++] =
-            (struct profile_skip){name, name + strlen(name) + 1};
-    }
-    if (skips_lost && profile->skips)
-        profile->skips[profile->skip_count++] =
-            (struct profile_skip){"(more classes)", "too many to list"};
-    pthread_mutex_unlock(&lock);
-}
-
 /* About what a version's record takes. It is kept for its counts, even once it is unloaded. */
-static size_t size_of(const struct crw_rewrite *rewrite)
+static size_t size_of(const struct crw_rewrite *rewrite, const struct version *sibling)
 {
-    return rewrite->cls->size + BYTES_PER_METHOD * (rewrite->needed.methods + (size_t)2);
+    return (sibling ? 0 : rewrite->cls->size) +
+           BYTES_PER_METHOD * (rewrite->needed.methods + (size_t)2);
 }
 
-static bool has_room(const struct crw_rewrite *rewrite)
+static bool has_slots(const struct crw_rewrite *rewrite)
 {
     struct crw_slots needed = rewrite->needed;
-    return kept_bytes + size_of(rewrite) <= MAX_KEPT_BYTES &&
-           needed.methods <= end_slots.methods - next_slots.methods &&
+    return needed.methods <= end_slots.methods - next_slots.methods &&
            needed.counters <= end_slots.counters - next_slots.counters &&
            needed.throws <= end_slots.throws - next_slots.throws;
 }
@@ -150,35 +136,41 @@ static bool add_method(const struct version *version, const struct crw_rewrite *
     if (!method || !weights)
         return false;
     crw_plan_weights(rewrite->plans[index], weights);
-    for (uint32_t i = 0; slot_weights && i < probed->counters; i++)
+    bool shares_weights = slot_weights && version->options.tree;
+    for (uint32_t i = 0; shares_weights && i < probed->counters; i++)
         slot_weights[probed->first.counters + i] = weights[i];
-    for (uint32_t i = 0; slot_weights && i < probed->throws; i++)
+    for (uint32_t i = 0; shares_weights && i < probed->throws; i++)
         slot_weights[probed->first.throws + i] = weights[probed->counters + i];
     *method = (struct method){version, weights, *probed, index,
                               starts_thread(rewrite->cls, &rewrite->cls->methods[index])};
     return table_set(&methods, &records, method_id(method), method);
 }
 
-static struct version *add_version(const struct crw_rewrite *rewrite)
+static struct version *add_version(const struct crw_rewrite *rewrite, struct version *sibling)
 {
     const struct crw_class *cls = rewrite->cls;
     struct version *version = ARENA_NEW(&records, struct version, 1);
-    const uint8_t *bytes = arena_copy(&records, cls->bytes, cls->size);
+    const uint8_t *bytes = sibling ? sibling->bytes : arena_copy(&records, cls->bytes, cls->size);
     if (!version || !bytes)
         return NULL;
     *version = (struct version){.bytes = bytes,
                                 .size = cls->size,
                                 .options = rewrite->options,
+                                .recipe = recipe_now,
+                                .sibling = sibling ? sibling->sibling : NULL,
                                 .first = next_slots,
                                 .taken = rewrite->needed};
-    kept_bytes += size_of(rewrite);
+
     next_slots.methods += rewrite->needed.methods;
     next_slots.counters += rewrite->needed.counters;
     next_slots.throws += rewrite->needed.throws;
     for (uint16_t m = 0; m < cls->method_count; m++)
         if (rewrite->probed[m].status == CRW_OK && !add_method(version, rewrite, m))
             return NULL;
-    HASH_ADD_KEYPTR(hh, versions, bytes, (unsigned)cls->size, version);
+    if (sibling)
+        sibling->sibling = version;
+    else
+        HASH_ADD_KEYPTR(hh, versions, bytes, (unsigned)cls->size, version);
     return version;
 }
 
@@ -195,7 +187,8 @@ static void install(struct name *name, struct version *version, int64_t loader)
     if (version->prev)
         DL_DELETE(name->versions, version);
     DL_PREPEND(name->versions, version);
-    if (version->loader_count && version->loaders[version->loader_count - 1] == loader)
+    bool is_latest = version->loader_count && version->loaders[version->loader_count - 1] == loader;
+    if (is_latest || (round_now > 1 && has_loader(version, loader)))
         return;
     int64_t *loaders =
         arena_grow(&records, version->loaders, version->loader_count, sizeof *loaders);
@@ -207,31 +200,38 @@ static void install(struct name *name, struct version *version, int64_t loader)
 
 static void skip_methods(const struct crw_rewrite *rewrite)
 {
-    for (uint32_t m = 0; m < rewrite->cls->method_count; m++) {
+    const struct crw_class *cls = rewrite->cls;
+    for (uint32_t m = 0; m < cls->method_count; m++) {
         enum crw_status status = rewrite->probed[m].status;
         if (status != CRW_OK && status != CRW_NO_CODE)
-            skip_locked(rewrite->cls->name, &rewrite->cls->methods[m], crw_status_text(status));
+            skips_add(cls->name, &cls->methods[m], crw_status_text(status));
+        else if (rewrite->probed[m].role & CRW_CANNOT_REVEAL)
+            skips_add(cls->name, &cls->methods[m],
+                      "within= cannot begin at a constructor that calls another");
     }
 }
 
 static enum crw_status emit_locked(struct arena *arena, struct crw_rewrite *rewrite, int64_t loader,
                                    struct writer *out)
 {
-    struct version *version;
-    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, version);
-    if (!version && !has_room(rewrite))
+    struct version *first, *version;
+    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, first);
+    for (version = first; version && !classes_is_current(version);)
+        version = version->sibling;
+    struct name *name = see_name(rewrite->cls->name);
+    size_t size = version ? 0 : size_of(rewrite, first);
+    if (!version && !has_slots(rewrite))
         return CRW_NO_SLOTS;
-    struct name *name = add_name(rewrite->cls->name);
-    if (!name)
-        return CRW_NO_MEMORY;
+    if (!name || (size && !budget_take(BUDGET_CLASSES, size)))
+        return CRW_OVER_BUDGET;
     enum crw_status status =
         crw_emit_class(arena, rewrite, version ? version->first : next_slots, out);
-    if (!version && (status == CRW_OK || status == CRW_NO_CODE))
-        skip_methods(rewrite);
     if (!version && status == CRW_OK)
-        version = add_version(rewrite);
+        version = add_version(rewrite, first);
     if (version)
         install(name, version, loader);
+    else
+        budget_return(BUDGET_CLASSES, size);
     return version || status != CRW_OK ? status : CRW_NO_MEMORY;
 }
 
@@ -243,9 +243,11 @@ bool classes_rewrite(struct arena *arena, const struct crw_class *cls,
     pthread_mutex_lock(&lock);
     if (status == CRW_OK)
         status = emit_locked(arena, &rewrite, loader, out);
-    if (status != CRW_OK && status != CRW_NO_CODE)
-        skip_locked(cls->name, NULL, crw_status_text(status));
     pthread_mutex_unlock(&lock);
+    if (status == CRW_OK || status == CRW_NO_CODE)
+        skip_methods(&rewrite);
+    else
+        classes_skip(cls->name, crw_status_text(status));
     return status == CRW_OK;
 }
 
@@ -268,6 +270,15 @@ bool classes_known(struct crw_text name)
     bool known = find_name(name) != NULL;
     pthread_mutex_unlock(&lock);
     return known;
+}
+
+bool classes_seen(struct crw_text text)
+{
+    pthread_mutex_lock(&lock);
+    const struct name *name = find_name(text);
+    bool seen = name && name->round == round_now;
+    pthread_mutex_unlock(&lock);
+    return seen;
 }
 
 size_t classes_versions(struct arena *arena, struct crw_text text, int64_t loader,

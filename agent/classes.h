@@ -6,12 +6,14 @@
 #include "hash.h"
 #include "profile.h"
 
-/* One class file. Loaders that define the same bytes share its counters. */
+/* One class file under one recipe. Loaders that define the same bytes share its counters. */
 struct version {
     struct version *prev, *next; /* of the same name; the one installed last comes first */
     const uint8_t *bytes;
     size_t size;
     struct crw_options options;
+    uint32_t recipe;
+    struct version *sibling; /* the same bytes under another recipe */
     struct crw_slots first, taken;
     int64_t *loaders;
     size_t loader_count;
@@ -36,9 +38,29 @@ static inline uint32_t method_values(const struct method *method)
     return method->probed.counters + method->probed.throws;
 }
 
+static inline bool any_nonzero(const uint64_t *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i])
+            return true;
+    return false;
+}
+
 /* Sets the slots that classes may take: from `first`, up to `end`. Unless it is NULL, `weights`
  * gets the weight of each. */
 void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights);
+
+/* A recipe is a number for the options that shape probes. Frames that still run the probes of
+ * another recipe are not measured. Each call also begins a new round for classes_seen. */
+void classes_follow(uint32_t recipe, bool with_tree);
+uint32_t classes_recipe(void);
+bool classes_have_tree(void);
+bool classes_have_stale_probes(void);
+
+static inline bool classes_is_current(const struct version *version)
+{
+    return version->recipe == classes_recipe();
+}
 
 /* Rewrites a class for the loader with this id, into `out`. Equal bytes give equal output.
  * Whatever is left alone is listed, and false means all of it. */
@@ -49,19 +71,18 @@ bool classes_rewrite(struct arena *arena, const struct crw_class *cls,
 uint32_t classes_method_count(void);
 const struct method *classes_method(uint32_t id);
 
-/* Whether a class of this name has been rewritten or listed. */
+/* Whether a class of this name has been rewritten or listed: ever, and in this round. */
 bool classes_known(struct crw_text name);
+bool classes_seen(struct crw_text name);
 
 /* The versions that `loader` has defined under the name `text`, latest first, in `arena`. */
 size_t classes_versions(struct arena *arena, struct crw_text text, int64_t loader,
                         const struct version ***out);
 
-/* Lists a class, or with `method` one of its methods, as not measured. `reason` is a literal. */
-void classes_skip(struct crw_text name, const struct crw_method *method, const char *reason);
+/* Lists a class as not measured. */
+void classes_skip(struct crw_text name, const char *reason);
 
 /* Lists a method as not wholly measured, because a call found no memory for its counters. */
 void classes_lose_calls(const struct method *method);
 
-/* Copies that list into the profile. */
-void classes_list_skips(struct profile *profile);
 #endif

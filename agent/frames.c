@@ -5,6 +5,8 @@
 #include "origin.h"
 #include "paths.h"
 #include "runtime/runtime.h"
+#include "scope.h"
+#include "skips.h"
 
 enum { FIRST_STACK_ROOM = 256 };
 
@@ -23,11 +25,14 @@ static void identify(struct frame_map *map, struct known_method *known)
 {
     struct origin origin;
     origin_find(map->env, &map->arena, known->id, &origin);
-    known->method = origin.method;
+    bool is_stale = origin.method && !classes_is_current(origin.method->version);
+    known->method = is_stale ? NULL : origin.method;
     known->is_runtime = origin.is_runtime;
     if (origin.unchanged)
-        classes_skip(origin.cls.name, origin.unchanged, "already running when counting began");
-    if (origin.method && !origin.moved) {
+        skips_add_running(origin.cls.name, origin.unchanged);
+    else if (is_stale && !origin.moved)
+        skips_add_running(origin.cls.name, &origin.cls.methods[origin.method->index]);
+    if (known->method && !origin.moved) {
         struct crw_class *cls = arena_copy(&map->arena, &origin.cls, sizeof *cls);
         known->plan = cls ? crw_replan(&map->arena, cls, origin.method->index,
                                        &origin.method->version->options, &origin.method->probed)
@@ -101,13 +106,18 @@ static jint read_stack(struct frame_map *map, jthread thread)
     }
 }
 
-void frames_add(struct frame_map *map, jthread thread, bool loop_is_new, struct tally *tally)
+void frames_add(struct frame_map *map, jthread thread, unsigned scope, bool loop_is_new,
+                struct tally *tally)
 {
     jint count = read_stack(map, thread);
     uint32_t node = CONTEXT_ROOT;
     for (jint i = count; i-- > 0;) {
         const struct known_method *known = look_up(map, map->stack[i].method);
         struct crw_stop stop = locate(map, thread, map->stack, i);
+        if (known->method)
+            scope = scope_beneath(scope, known->method->probed.role);
+        if (scope)
+            continue;
         bool is_placed = stop.kind != CRW_STOP_IN_PROBE && stop.kind != CRW_STOP_NOT_ENTERED;
         int32_t weight = is_placed ? crw_stop_weight(known->plan, &stop) : 0;
         if (stop.kind != CRW_STOP_NOT_ENTERED)

@@ -17,9 +17,11 @@ struct frame_map {
  * has probes; otherwise it is not entered. */
 enum crw_stop_kind frames_top(struct frame_map *map, jthread thread, const struct method **method);
 
-/* Adds all frames of a thread to the tally. One whose place is unclear makes its method inexact,
- * as does a loop that counts in locals unless `loop_is_new`: entered since the dump began. */
-void frames_add(struct frame_map *map, jthread thread, bool loop_is_new, struct tally *tally);
+/* Adds those frames of a thread that count, starting in `scope`, to the tally. One whose place is
+ * unclear makes its method inexact, as does a loop that counts in locals unless `loop_is_new`:
+ * entered since the dump began. */
+void frames_add(struct frame_map *map, jthread thread, unsigned scope, bool loop_is_new,
+                struct tally *tally);
 
 void frames_release(struct frame_map *map);
 #endif

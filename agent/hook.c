@@ -1,10 +1,12 @@
 #include "hook.h"
 
+#include <pthread.h>
+
 #include "classes.h"
 #include "options.h"
+#include "roles.h"
 #include "store.h"
 #include "threads.h"
-#include "trace.h"
 
 /* A loader's JVMTI tag is its id if it reaches the runtime class, and else one of these. */
 enum { LOADER_UNKNOWN = 0, LOADER_BOOT = 0, LOADER_BLIND = -1, BATCH = 2048 };
@@ -12,6 +14,11 @@ enum { LOADER_UNKNOWN = 0, LOADER_BOOT = 0, LOADER_BLIND = -1, BATCH = 2048 };
 static jclass class_class, vm_error;
 static jmethodID for_name;
 static jstring runtime_name;
+static bool can_retransform;
+
+/* Options may change once the hook is off. Nobody calls the VM with this lock. */
+static pthread_rwlock_t options_lock = PTHREAD_RWLOCK_INITIALIZER;
+static bool is_on;
 
 int64_t hook_loader_id(jobject loader)
 {
@@ -68,47 +75,74 @@ static bool has_probes(const struct crw_class *cls)
     return false;
 }
 
+static bool is_ours(struct crw_text name)
+{
+    const struct crw_text api = crw_text("bprof/");
+    return crw_text_is(name, CRW_RUNTIME) ||
+           (name.size > api.size && memcmp(name.bytes, api.bytes, api.size) == 0);
+}
+
 static bool wanted(struct arena *scratch, struct crw_text name)
 {
-    return !crw_text_is(name, CRW_RUNTIME) && options_select(&options, scratch, name);
+    return !is_ours(name) &&
+           (options_select(&options, scratch, name) || roles_may_switch(scratch, name));
+}
+
+static bool is_wanted_now(struct arena *scratch, struct crw_text name)
+{
+    pthread_rwlock_rdlock(&options_lock);
+    bool answer = is_on && wanted(scratch, name);
+    pthread_rwlock_unlock(&options_lock);
+    return answer;
+}
+
+static bool add_probes(struct arena *arena, const struct crw_class *cls, int64_t loader_id,
+                       struct writer *out)
+{
+    pthread_rwlock_rdlock(&options_lock);
+    bool is_thread = crw_text_is(cls->name, "java/lang/Thread");
+    const struct crw_options crw_options = {.style = store->style,
+                                            .thread_field = is_thread ? store->thread_field : NULL,
+                                            .tree = options.cpu == PROFILE_CPU_TIMES,
+                                            .role = roles_of};
+    bool changed = is_on && classes_rewrite(arena, cls, &crw_options, loader_id, out);
+    pthread_rwlock_unlock(&options_lock);
+    return changed;
 }
 
 static bool rewrite(struct arena *arena, JNIEnv *env, jobject loader, const char *given_name,
                     struct crw_text bytes, struct writer *out)
 {
-    if (given_name && !wanted(arena, crw_text(given_name)))
+    if (given_name && !is_wanted_now(arena, crw_text(given_name)))
         return false;
     struct crw_class cls;
     enum crw_status status = crw_class_parse(arena, (const uint8_t *)bytes.bytes, bytes.size, &cls);
     struct crw_text name = given_name ? crw_text(given_name) : cls.name;
     if (!given_name) {
         const char *terminated = arena_copy(arena, name.bytes, name.size);
-        if (!terminated || is_hidden(terminated) || !wanted(arena, name))
+        if (!terminated || is_hidden(terminated) || !is_wanted_now(arena, name))
             return false;
     }
     if (status != CRW_OK) {
-        classes_skip(name, NULL, crw_status_text(status));
+        classes_skip(name, crw_status_text(status));
         return false;
     }
     if (has_probes(&cls)) {
-        classes_skip(name, NULL, "a version of it already refers to java.lang.Bprof");
+        classes_skip(name, "a version of it already refers to java.lang.Bprof");
         return false;
     }
     int64_t loader_id = admit_loader(env, loader);
     if (loader_id == LOADER_BLIND) {
-        classes_skip(name, NULL, "its loader cannot reach java.lang.Bprof");
+        classes_skip(name, "its loader cannot reach java.lang.Bprof");
         return false;
     }
-    bool is_thread = crw_text_is(name, "java/lang/Thread");
-    struct crw_options crw_options = {store->style, is_thread ? store->thread_field : NULL,
-                                      options.cpu == PROFILE_CPU_TIMES,
-                                      options.trace.count ? trace_selects : NULL};
-    return classes_rewrite(arena, &cls, &crw_options, loader_id, out);
+    return add_probes(arena, &cls, loader_id, out);
 }
 
-void JNICALL hook_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
-                             const char *name, jobject domain, jint size,
-                             const unsigned char *bytes, jint *new_size, unsigned char **new_bytes)
+static void JNICALL on_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *bytes, jint *new_size,
+                                  unsigned char **new_bytes)
 {
     (void)unused, (void)redefined, (void)domain;
     struct arena arena = {0};
@@ -134,7 +168,7 @@ static void retransform(struct arena *scratch, const jclass *classes, jint count
             batch /= 2;
         } else {
             const char *name = vm_class_name(scratch, classes[at++]);
-            classes_skip(crw_text(name ? name : ""), NULL, "the VM refused to redefine it");
+            classes_skip(crw_text(name ? name : ""), "the VM refused to redefine it");
         }
     }
 }
@@ -170,20 +204,21 @@ static bool can_be_rewritten(jclass klass, char *name)
     return !is_hidden(name) && is_modifiable(klass);
 }
 
-void hook_start(JNIEnv *env, bool can_retransform)
+static bool was_missed(jclass klass, char *name)
 {
-    class_class = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/Class"));
-    vm_error = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/VirtualMachineError"));
-    for_name =
-        (*env)->GetStaticMethodID(env, class_class, "forName",
-                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    runtime_name = (*env)->NewGlobalRef(env, (*env)->NewStringUTF(env, "java.lang.Bprof"));
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
-    if (!can_retransform)
-        return;
+    return !classes_seen(crw_text(name)) && can_be_rewritten(klass, name);
+}
+
+static bool may_have_probes(jclass klass, char *name)
+{
+    return classes_known(crw_text(name)) && can_be_rewritten(klass, name);
+}
+
+static void retransform_loaded(JNIEnv *env, bool (*choose)(jclass klass, char *name))
+{
     struct arena scratch = {0};
     jclass *classes;
-    jint count = filter_loaded(env, &scratch, &classes, can_be_rewritten);
+    jint count = filter_loaded(env, &scratch, &classes, choose);
     retransform(&scratch, classes, count);
     while (count > 0)
         (*env)->DeleteLocalRef(env, classes[--count]);
@@ -191,13 +226,54 @@ void hook_start(JNIEnv *env, bool can_retransform)
     arena_release(&scratch);
 }
 
+bool hook_request_capabilities(void)
+{
+    vm_request((jvmtiCapabilities){.can_tag_objects = 1});
+    return can_retransform = vm_request((jvmtiCapabilities){.can_retransform_classes = 1});
+}
+
+static void find_helpers(JNIEnv *env)
+{
+    class_class = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/Class"));
+    vm_error = (*env)->NewGlobalRef(env, (*env)->FindClass(env, "java/lang/VirtualMachineError"));
+    for_name =
+        (*env)->GetStaticMethodID(env, class_class, "forName",
+                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    runtime_name = (*env)->NewGlobalRef(env, (*env)->NewStringUTF(env, "java.lang.Bprof"));
+}
+
+static void turn(bool on)
+{
+    pthread_rwlock_wrlock(&options_lock);
+    is_on = on;
+    pthread_rwlock_unlock(&options_lock);
+    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on ? (vm_callback)on_class_file : NULL);
+}
+
+/* A class that was being loaded as the hook came on is in neither the hook nor the first list. */
+void hook_start(JNIEnv *env, bool others_run)
+{
+    if (!class_class)
+        find_helpers(env);
+    turn(true);
+    if (can_retransform)
+        retransform_loaded(env, can_be_rewritten);
+    if (can_retransform && others_run)
+        retransform_loaded(env, was_missed);
+}
+
+void hook_stop(JNIEnv *env)
+{
+    turn(false);
+    retransform_loaded(env, may_have_probes);
+}
+
 static bool list_if_unseen(jclass klass, char *name)
 {
-    if (!classes_known(crw_text(name)))
-        classes_skip(crw_text(name), NULL,
-                     is_hidden(name)        ? "hidden class (lambda or method handle glue)"
-                     : is_modifiable(klass) ? "loaded without the VM telling agents"
-                                            : "the VM does not let it be changed");
+    if (!classes_seen(crw_text(name)))
+        classes_skip(crw_text(name), is_hidden(name) ? "hidden class (lambda or method handle glue)"
+                                     : is_modifiable(klass) ? "loaded without the VM telling agents"
+                                                            : "the VM does not let it be changed");
     return false;
 }
 

@@ -1,18 +1,19 @@
-/* Gets classes to the rewriter: as they load, and those that were there before us. */
+/* Gets class files to the rewriter: those that are loaded, and those to come. */
 #ifndef BPROF_HOOK_H
 #define BPROF_HOOK_H
 #include "agent.h"
 
-void JNICALL hook_class_file(jvmtiEnv *unused, JNIEnv *env, jclass redefined, jobject loader,
-                             const char *name, jobject domain, jint size,
-                             const unsigned char *bytes, jint *new_size, unsigned char **new_bytes);
+/* Returns whether the VM can change loaded classes. If not, hook_stop must not be called. */
+bool hook_request_capabilities(void);
 
-/* Turns the hook on, and passes the loaded classes through it if the VM can. */
-void hook_start(JNIEnv *env, bool can_retransform);
+/* `others_run` says that the program's threads may be loading classes meanwhile. */
+void hook_start(JNIEnv *env, bool others_run);
+/* Puts the original classes back. */
+void hook_stop(JNIEnv *env);
 
-/* Lists the loaded classes that never reached the hook as not measured. */
+/* Lists the loaded classes that never came through the hook. */
 void hook_list_unseen(JNIEnv *env);
 
-/* The id under which a loader's classes were rewritten. */
+/* The number by which classes.h knows a loader. */
 int64_t hook_loader_id(jobject loader);
 #endif

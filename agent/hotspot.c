@@ -78,7 +78,7 @@ void *hotspot_flag(const char *name)
     return NULL;
 }
 
-bool hotspot_detect(void)
+static bool detect(void)
 {
     Dl_info info;
     if (dladdr(*jvmti, &info) && info.dli_fname)
@@ -89,6 +89,15 @@ bool hotspot_detect(void)
     bool interprets_only = strstr(vm_property(&scratch, "java.vm.name"), "Zero") != NULL;
     arena_release(&scratch);
     return !interprets_only;
+}
+
+bool hotspot_detect(void)
+{
+    static bool asked, answer;
+    if (!asked)
+        answer = detect();
+    asked = true;
+    return answer;
 }
 
 bool hotspot_has_c2(void)
@@ -105,9 +114,12 @@ bool hotspot_binds_virtual_threads(void)
 }
 
 /* Probes can push a method past the 8,000 bytes above which the JIT would leave it interpreted. */
-void hotspot_make_room(void)
+void hotspot_make_room(bool needed)
 {
+    static bool cleared;
     bool *spares_huge_methods = hotspot_flag("DontCompileHugeMethods");
-    if (spares_huge_methods)
-        *spares_huge_methods = false;
+    if (spares_huge_methods && (needed ? *spares_huge_methods : cleared)) {
+        *spares_huge_methods = !needed;
+        cleared = needed;
+    }
 }

@@ -21,6 +21,7 @@ bool hotspot_has_c2(void);
  * continuations. */
 bool hotspot_binds_virtual_threads(void);
 
-/* Lifts the JIT's size limit, so that code is compiled as it would be without probes. */
-void hotspot_make_room(void);
+/* Lifts the JIT's size limit, so that code is compiled as it would be without probes, or puts it
+ * back. */
+void hotspot_make_room(bool needed);
 #endif

@@ -21,7 +21,11 @@ struct meter {
     /* Taking a profile, stopped or not: all meters `hold`, all `add_to`, and all `release`. */
     void (*hold)(JNIEnv *env);
     void (*add_to)(JNIEnv *env, struct catalog *catalog);
+    void (*complete)(struct catalog *catalog); /* once all have added */
     void (*release)(void);
+    /* For a meter that counts instructions: like `add_to`, but only the calling thread's counts,
+     * and into another catalog. */
+    void (*add_own)(JNIEnv *env, struct catalog *catalog);
     /* As the VM dies: before and after the last profile is taken. */
     void (*dying)(void);
     void (*finish)(void);

@@ -22,6 +22,8 @@ enum {
     FEWEST_REGION_BITS = 7,
     STRAYS = 0, /* what a new Thread object selects; a negative stack size selects the last */
     MUTED = 1,
+    WEIGHTS = 2, /* these two hold what the probes of cpu=times share */
+    PATH_CACHE = 3,
     WARM_REGIONS = 8, /* free ones that keep their pages */
 };
 
@@ -32,7 +34,7 @@ static jfieldID thread_field, lock_region; /* the latter only where locks are us
 static jclass runtime_class;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint32_t fresh_region = MUTED + 1, free_count, cold_count;
+static uint32_t fresh_region = PATH_CACHE + 1, free_count, cold_count;
 static uint16_t free_regions[1 << MOST_REGION_BITS]; /* a stack, cold at the bottom */
 
 static size_t region_size(void)
@@ -90,7 +92,21 @@ static void close_region(struct counters *counters)
     pthread_mutex_unlock(&lock);
 }
 
-/* A lock is replaced only before its thread has run, or while it is being constructed. */
+static void discard_region(struct counters *counters)
+{
+    madvise(counters, region_size(), MADV_DONTNEED);
+    close_region(counters);
+}
+
+/* After an attach, the thread may be running: then it must not be holding the old lock. */
+static void replace_lock(JNIEnv *env, jthread thread, jobject old, jobject ours)
+{
+    bool locked = old && (*env)->MonitorEnter(env, old) == JNI_OK;
+    (*env)->SetObjectField(env, thread, thread_field, ours);
+    if (locked)
+        (*env)->MonitorExit(env, old);
+}
+
 static void bind_lock(JNIEnv *env, jthread thread, uint32_t region)
 {
     jobject old = (*env)->GetObjectField(env, thread, thread_field);
@@ -100,7 +116,7 @@ static void bind_lock(JNIEnv *env, jthread thread, uint32_t region)
         return;
     (*env)->SetLongField(env, ours, lock_region, (jlong)(uintptr_t)region_at(region));
     if (!is_ours) {
-        (*env)->SetObjectField(env, thread, thread_field, ours);
+        replace_lock(env, thread, vm_is_current_thread(env, thread) ? NULL : old, ours);
         (*env)->DeleteLocalRef(env, ours);
     }
     (*env)->DeleteLocalRef(env, old);
@@ -157,10 +173,10 @@ static void clear_region(JNIEnv *env, struct counters *counters, const struct me
 
 /* Aligns the range to its size, so that probes can form an address without adding. Under a limit
  * on address space, the program keeps nearly all of it. */
-static bool try_reserve(void)
+static bool try_reserve(bool with_cells)
 {
     size_t needed = sizeof(uint64_t) << shape.slot_bits;
-    if (options.cpu == PROFILE_CPU_TIMES)
+    if (with_cells)
         needed += sizeof(struct cell) << CONTEXT_BITS;
     for (shape.region_shift = 0; region_size() < needed;)
         shape.region_shift++;
@@ -178,18 +194,23 @@ static bool try_reserve(void)
     munmap(shape.base + size, size - before);
     madvise(shape.base, size, MADV_NOHUGEPAGE);
     madvise(shape.base, size, MADV_DONTDUMP);
-    if (allow(STRAYS) && allow(MUTED) && allow(last_region()))
+    shape.weights = with_cells ? (int64_t *)region_at(WEIGHTS) : NULL;
+    shape.cache = with_cells ? (uint64_t *)region_at(PATH_CACHE) : NULL;
+    if (allow(STRAYS) && allow(MUTED) && allow(last_region()) &&
+        (!with_cells || (allow(WEIGHTS) && allow(PATH_CACHE))))
         return true;
     munmap(shape.base, size);
     return false;
 }
 
-/* Gives up threads first, and then slots. */
+/* Gives up a later cpu=times first, then threads, and then slots. */
 static bool reserve(void)
 {
     shape.slot_bits = MOST_SLOT_BITS;
     shape.region_bits = MOST_REGION_BITS;
-    while (!try_reserve()) {
+    if (try_reserve(true))
+        return true;
+    while (!try_reserve(options.cpu == PROFILE_CPU_TIMES)) {
         if (shape.region_bits > FEWEST_REGION_BITS)
             shape.region_bits--;
         else if (shape.slot_bits-- == FEWEST_SLOT_BITS)
@@ -237,23 +258,16 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
     threads_adopt(env);
 }
 
-static bool start_tree(void)
-{
-    shape.weights = calloc((size_t)1 << shape.slot_bits, sizeof *shape.weights);
-    return shape.weights && contexts_start(&shape.cache);
-}
-
 bool off_heap_start(JNIEnv *env)
 {
     if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() ||
-        !find_thread_field(env) || !reserve() ||
-        (options.cpu == PROFILE_CPU_TIMES && !start_tree()) ||
-        !runtime_define_off_heap(env, &shape))
+        !find_thread_field(env) || !reserve())
         return false;
-    if (!shape.stack_size_offset) {
-        runtime_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, CRW_RUNTIME));
+    runtime_class = (*env)->NewGlobalRef(env, runtime_define_off_heap(env, &shape));
+    if (!runtime_class)
+        return false;
+    if (!shape.stack_size_offset)
         lock_region = (*env)->GetFieldID(env, runtime_class, REGION_FIELD, "J");
-    }
     uint32_t slots = 1U << shape.slot_bits, first_throw = slots / 4;
     classes_start((struct crw_slots){0, 0, first_throw},
                   (struct crw_slots){TABLE_CAPACITY, first_throw, slots}, shape.weights);
@@ -266,7 +280,9 @@ bool off_heap_start(JNIEnv *env)
         .read = read_region,
         .clear = clear_region,
         .close = close_region,
-        .cells = cells_of,
+        .discard = discard_region,
+        .cells = shape.cache ? cells_of : NULL,
+        .path_cache = shape.cache,
         .muted = region_at(MUTED),
         .strays = region_at(STRAYS),
     };

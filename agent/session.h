@@ -4,10 +4,12 @@
 #ifndef BPROF_SESSION_H
 #define BPROF_SESSION_H
 #include "agent.h"
+#include "isa.h"
 #include "profile.h"
 
-/* With no options, or the same as before, measuring goes on from where it stopped. Others begin a
- * new profile. It fails while measuring with other options. */
+/* With no options, or the same as before, measuring goes on from where it stopped. Others are added
+ * to those that the VM was started with, and begin a new profile. It fails while measuring with
+ * other options. */
 const char *session_start(struct arena *arena, const char *given);
 /* Puts the original classes back, and keeps what was measured. Stopping twice does no harm. */
 const char *session_stop(struct arena *arena);
@@ -20,8 +22,8 @@ typedef const char *profile_user(JNIEnv *env, struct arena *arena, const struct 
 const char *session_take(struct arena *arena, profile_user *use, void *context);
 
 /* The exact counts by opcode since the last reset: of all threads, and of the caller alone. */
-const char *session_opcodes(struct arena *arena, uint64_t all[OPCODE_COUNT],
-                            uint64_t own[OPCODE_COUNT]);
+const char *session_opcodes(struct arena *arena, uint64_t all[ISA_OPCODES],
+                            uint64_t own[ISA_OPCODES]);
 
 /* These two never wait for a request. */
 enum session_state {
@@ -34,8 +36,11 @@ enum session_state {
 enum session_state session_state(void);
 uint64_t session_measured_ns(void); /* since the last reset, pauses aside */
 
-/* For the entry points: the VM runs, and the VM is about to end. `last` gets the final profile,
- * unless nothing was ever measured or doe=n. */
-void session_open(JNIEnv *env);
+/* For the entry points: the agent loads, the VM runs, and the VM is about to end. session_open
+ * returns false if this copy of the agent is to do nothing. `last`, which may be NULL, gets the
+ * final profile if anything was measured, and its message is printed. */
+struct options;
+void session_load(const struct options *given);
+bool session_open(JNIEnv *env);
 void session_close(JNIEnv *env, profile_user *last);
 #endif

@@ -1,171 +1,24 @@
 #include "snapshot.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-#include "frames.h"
-#include "threads.h"
-#include "virtual.h"
+#include "options.h"
+#include "scope.h"
+#include "stillness.h"
 
-/* How long threads get to leave a probe or a loop that counts in locals. */
-#define PATIENCE_NS 1500000000U
-enum { SHORTEST_RUN_NS = 20000, LONGEST_RUN_NS = 2000000, FEWEST_ROUNDS = 40, LIVE_ROWS = 2000 };
+enum { LIVE_ROWS = 2000 };
 
-/* A platform thread, or a virtual one, which has no record. */
-struct subject {
-    jthread object;
-    const struct thread *record;
-    const struct method *loop_method; /* where it was last found in a loop */
-    uint64_t loop_mark;
-    bool suspended, settled, loop_is_new;
-};
+/* Like a thread's offset: for the virtual threads with their carriers, and for the strays. */
+static struct tally *carried_offset, *stray_offset;
+static bool lost_offset; /* for want of memory, and so no profile can be right until a reset */
 
 struct snapshot {
     JNIEnv *env;
-    struct arena arena;
-    struct frame_map frames;
-    const struct thread *threads, *self;
-    struct subject *subjects; /* platform threads first */
-    size_t platform_count, count;
-    bool can_suspend, virtual_suspended;
-    struct tally thread, again; /* scratch */
+    struct ledger *all, *own; /* NULL if the offsets are to move instead */
+    int sign;                 /* of that move */
+    bool saw_carried;
+    struct tally group, again; /* scratch */
 };
-
-/* The capability has one owner at a time, and a debugger needs it. */
-static bool hold_can_suspend(bool hold)
-{
-    const jvmtiCapabilities capability = {.can_suspend = 1};
-    return (hold ? (*jvmti)->AddCapabilities
-                 : (*jvmti)->RelinquishCapabilities)(jvmti, &capability) == JVMTI_ERROR_NONE;
-}
-
-static void add_subject(struct snapshot *s, struct subject subject)
-{
-    struct subject *subjects = arena_grow(&s->arena, s->subjects, s->count, sizeof *subjects);
-    if (subjects) {
-        subjects[s->count++] = subject;
-        s->subjects = subjects;
-    }
-}
-
-static void add_virtual_subjects(struct snapshot *s)
-{
-    jthread *objects, self = NULL;
-    jint count = virtual_list(&objects);
-    vm_expect_references(s->env, count);
-    if (count)
-        (*jvmti)->GetCurrentThread(jvmti, &self);
-    for (jint i = 0; i < count; i++) {
-        jint state = 0;
-        (*jvmti)->GetThreadState(jvmti, objects[i], &state);
-        bool stopped = s->virtual_suspended && !(*s->env)->IsSameObject(s->env, objects[i], self);
-        if (state & JVMTI_THREAD_STATE_ALIVE)
-            add_subject(s, (struct subject){.object = objects[i], .suspended = stopped});
-    }
-    vm_free(objects);
-}
-
-static void suspend(struct subject *subject)
-{
-    subject->suspended = (*jvmti)->SuspendThread(jvmti, subject->object) == JVMTI_ERROR_NONE;
-}
-
-static void stop_all(struct snapshot *s)
-{
-    for (const struct thread *t = s->threads; t; t = t->next)
-        add_subject(s, (struct subject){.object = t->object, .record = t});
-    s->platform_count = s->count;
-    s->can_suspend = hold_can_suspend(true);
-    if (s->can_suspend && virtual_in_use())
-        s->virtual_suspended = virtual_suspend_all(s->env, true);
-    for (size_t i = 0; i < s->platform_count && s->can_suspend; i++)
-        if (s->subjects[i].record != s->self)
-            suspend(&s->subjects[i]);
-}
-
-static void resume_all(struct snapshot *s)
-{
-    for (size_t i = 0; i < s->platform_count; i++)
-        if (s->subjects[i].suspended)
-            (*jvmti)->ResumeThread(jvmti, s->subjects[i].object);
-    if (s->virtual_suspended)
-        virtual_suspend_all(s->env, false);
-    if (s->can_suspend)
-        hold_can_suspend(false);
-}
-
-/* Changes when the subject leaves a loop of `method`. A virtual thread may count on any carrier. */
-static uint64_t progress(struct snapshot *s, const struct subject *subject,
-                         const struct method *method)
-{
-    uint64_t sum = 0, *values = tally_scratch(&s->thread, method);
-    for (const struct thread *t = s->threads; t && values; t = t->next)
-        if ((subject->record ? t == subject->record : t->is_carrier) && t->counters &&
-            store->read(s->env, t->counters, method, true, values))
-            for (uint32_t i = 0; i < method_values(method); i++)
-                sum += values[i];
-
-    return sum;
-}
-
-/* In a loop that counts in locals, the counters show the thread as it was on entering the loop.
- * That will do once it has left the one in which we first found it. */
-static bool settle(struct snapshot *s, struct subject *subject)
-{
-    const struct method *method = NULL;
-    enum crw_stop_kind kind = frames_top(&s->frames, subject->object, &method);
-    if (subject->record && subject->record->muted)
-        return false;
-    if (kind != CRW_STOP_IN_LOOP)
-        return kind != CRW_STOP_IN_PROBE;
-    uint64_t mark = progress(s, subject, method);
-    subject->loop_is_new =
-        subject->loop_method && (subject->loop_method != method || subject->loop_mark != mark);
-    subject->loop_method = method;
-    subject->loop_mark = mark;
-    return subject->loop_is_new;
-}
-
-/* Lets the threads that stand where their counters are unclear run on a little, and stops them
- * again. Returns whether there were any. */
-static bool nudge(struct snapshot *s, struct subject *subjects, size_t count, long run_ns)
-{
-    size_t unsettled = 0;
-    for (struct subject *subject = subjects; subject < subjects + count; subject++) {
-        subject->settled = subject->settled || !subject->suspended || settle(s, subject);
-        unsettled += !subject->settled;
-    }
-    for (size_t i = 0; i < count && unsettled; i++)
-        if (!subjects[i].settled)
-            (*jvmti)->ResumeThread(jvmti, subjects[i].object);
-    if (unsettled)
-        nanosleep(&(struct timespec){0, run_ns}, NULL);
-    for (size_t i = 0; i < count && unsettled; i++)
-        if (!subjects[i].settled)
-            suspend(&subjects[i]);
-    return unsettled;
-}
-
-static void settle_together(struct snapshot *s, struct subject *subjects, size_t count,
-                            uint64_t deadline)
-{
-    long run_ns = SHORTEST_RUN_NS;
-    for (int round = 0; nudge(s, subjects, count, run_ns); round++) {
-        if (round >= FEWEST_ROUNDS && monotonic_ns() > deadline)
-            return;
-        run_ns += run_ns < LONGEST_RUN_NS ? run_ns / 16 : 0;
-    }
-}
-
-/* Virtual threads go one at a time, so that any progress on the carriers is that thread's. */
-static void settle_all(struct snapshot *s)
-{
-    uint64_t deadline = monotonic_ns() + PATIENCE_NS;
-    settle_together(s, s->subjects, s->platform_count, deadline);
-    add_virtual_subjects(s);
-    for (size_t i = s->platform_count; i < s->count; i++)
-        settle_together(s, &s->subjects[i], 1, deadline);
-}
 
 /* Without suspension the counters are read again after the frames. If any moved, the methods that
  * they belong to are inexact, and so are those with frames. */
@@ -183,70 +36,159 @@ static void mark_movement(struct tally *before, const struct tally *after)
         entry->bound += entry->stop_count > 0 || entry->bound > 0;
 }
 
-/* Carriers and virtual threads are read as one. */
-static bool in_group(const struct subject *subject, const struct subject *single)
+static void read_group(struct snapshot *s, struct frame_map *frames, const struct subject *group,
+                       const struct subject *end)
 {
-    return single ? subject == single : !subject->record || subject->record->is_carrier;
-}
-
-/* Reads one platform thread, or with NULL all virtual threads and their carriers. */
-static void read_group(struct snapshot *s, const struct subject *single, struct ledger *ledger)
-{
-    const struct subject *first = single ? single : s->subjects;
-    const struct subject *end = single ? single + 1 : s->subjects + s->count, *subject;
+    const struct subject *subject;
     bool still = true;
-    for (subject = first; subject < end; subject++) {
-        if (in_group(subject, single) && subject->record) {
-            threads_read_all(s->env, subject->record, &s->thread);
-            still &= subject->suspended || subject->record == s->self;
-        }
+    for (subject = group; subject < end && subject->record; subject++) {
+        threads_read_all(s->env, subject->record, &s->group);
+        still &= subject->suspended || subject->record == threads_current();
     }
-    for (subject = first; subject < end; subject++)
-        if (in_group(subject, single))
-            frames_add(&s->frames, subject->object, subject->loop_is_new, &s->thread);
-    for (subject = first; subject < end && !still; subject++)
-        if (in_group(subject, single) && subject->record)
-            threads_read(s->env, subject->record->counters, !single, &s->again);
-    mark_movement(&s->thread, &s->again);
-    if (single || s->thread.entries)
-        ledger_add(ledger, single ? threads_name(s->env, &s->arena, single->record) : CARRIERS,
-                   &s->thread, LIVE_ROWS);
-    tally_release(&s->thread);
+    for (subject = group; subject < end; subject++)
+        frames_add(frames, subject->object,
+                   subject->record ? subject->record->at_rest : scope_at_rest(s->env, NULL),
+                   subject->loop_is_new, &s->group);
+    for (subject = group; subject < end && subject->record && !still; subject++)
+        threads_read(s->env, subject->record->counters, subject->record->is_carrier, &s->again);
+    mark_movement(&s->group, &s->again);
     tally_release(&s->again);
 }
 
-/* These threads share their counters and hide their frames, so any of their counts may be off. */
-static void read_strays(struct snapshot *s, struct ledger *ledger)
+/* Takes what has been read of a group, which may be nothing. Returns whether a ledger wants it. */
+static bool apply_offset(struct snapshot *s, struct tally **offset)
 {
-    threads_read(s->env, store->strays, true, &s->thread);
-    if (s->thread.entries)
-        ledger_add(ledger, "(threads unknown to JVMTI)", &s->thread, UINT32_MAX);
-    tally_release(&s->thread);
+    if (s->all) {
+        if (*offset)
+            tally_fold(&s->group, *offset, 1);
+        return true;
+    }
+    if (s->group.entries && !*offset)
+        *offset = calloc(1, sizeof **offset);
+    if (*offset)
+        tally_fold(*offset, &s->group, s->sign);
+    lost_offset |= s->group.entries && !*offset;
+    return false;
 }
 
-void snapshot_take(JNIEnv *env, struct ledger *ledger)
+static void book_thread(struct snapshot *s, struct thread *thread)
 {
-    const struct ledger *ended;
-    struct snapshot *s = calloc(1, sizeof *s);
-    if (!s) {
-        ledger->total.arena.failed = true;
-        return;
+    if (apply_offset(s, &thread->offset) && thread->was_measured) {
+        const char *name = threads_name(s->env, &s->group.arena, thread);
+        ledger_add(s->all, name, &s->group, LIVE_ROWS);
+        if (thread == threads_current())
+            ledger_add(s->own, name, &s->group, LIVE_ROWS);
     }
-    s->env = s->frames.env = env;
-    s->threads = threads_lock(&s->self, &ended);
-    stop_all(s);
-    settle_all(s);
-    ledger_merge(ledger, ended);
-    for (size_t i = 0; i < s->platform_count; i++)
-        if (!s->subjects[i].record->is_carrier)
-            read_group(s, &s->subjects[i], ledger);
-    read_group(s, NULL, ledger);
-    read_strays(s, ledger);
-    resume_all(s);
-    threads_unlock();
+    tally_release(&s->group);
+}
 
-    ledger->total.arena.failed |= s->arena.failed;
-    frames_release(&s->frames);
-    arena_release(&s->arena);
+static void book_carried(struct snapshot *s)
+{
+    const struct thread *self = threads_current();
+    if (apply_offset(s, &carried_offset) && s->group.entries) {
+        if (threads_carriers_race())
+            tally_doubt_all(&s->group);
+        ledger_add(s->all, CARRIERS, &s->group, LIVE_ROWS);
+        if (self && self->is_carrier)
+            ledger_add(s->own, CARRIERS, &s->group, LIVE_ROWS);
+    }
+    s->saw_carried = true;
+    tally_release(&s->group);
+}
+
+/* These threads share their counters and hide their frames, so any of their counts may be off. */
+static void book_strays(struct snapshot *s, bool live)
+{
+    if (live && !options.stable && !options.within.count)
+        threads_read(s->env, store->strays, true, &s->group);
+    if (apply_offset(s, &stray_offset) && !tally_is_idle(&s->group)) {
+        tally_doubt_all(&s->group);
+        ledger_add(s->all, "(threads unknown to JVMTI)", &s->group, UINT32_MAX);
+    }
+    tally_release(&s->group);
+}
+
+static void visit(void *context, struct frame_map *frames, const struct subject *group,
+                  size_t count)
+{
+    struct snapshot *s = context;
+    read_group(s, frames, group, group + count);
+    if (group->record && !group->record->is_carrier)
+        book_thread(s, group->record);
+    else
+        book_carried(s);
+}
+
+/* Unless `live`, only the offsets are read. False when memory is short. */
+static bool sweep(JNIEnv *env, struct census *census, bool live, struct ledger *all,
+                  struct ledger *own, int sign)
+{
+    struct snapshot *s = calloc(1, sizeof *s);
+    if (!s)
+        return false;
+    s->env = env;
+    s->all = all;
+    s->own = own;
+    s->sign = sign;
+    bool whole = !live || stillness_visit(env, census->live, visit, s);
+    for (struct thread *thread = census->live; thread && !live; thread = thread->next)
+        if (!thread->is_carrier)
+            book_thread(s, thread);
+    if (!s->saw_carried)
+        book_carried(s);
+    book_strays(s, live);
     free(s);
+    return whole;
+}
+
+static void begin(JNIEnv *env, struct census *census, bool has_history)
+{
+    for (struct thread *thread = census->live; thread; thread = thread->next)
+        thread->was_measured = true;
+    lost_offset |= has_history && !sweep(env, census, true, NULL, NULL, -1);
+    census->measuring = true;
+}
+
+void snapshot_begin(JNIEnv *env, bool has_history)
+{
+    begin(env, threads_lock(), has_history);
+    threads_unlock();
+}
+
+void snapshot_end(JNIEnv *env)
+{
+    struct census *census = threads_lock();
+    lost_offset |= !sweep(env, census, true, NULL, NULL, 1);
+    census->measuring = false;
+    threads_unlock();
+}
+
+static void drop(struct tally **offset)
+{
+    tally_free(*offset);
+    *offset = NULL;
+}
+
+void snapshot_reset(JNIEnv *env)
+{
+    struct census *census = threads_lock();
+    for (struct thread *thread = census->live; thread; thread = thread->next) {
+        drop(&thread->offset);
+        thread->was_measured = census->measuring;
+    }
+    drop(&carried_offset);
+    drop(&stray_offset);
+    ledger_release(&census->ended);
+    lost_offset = false;
+    if (census->measuring)
+        begin(env, census, true);
+    threads_unlock();
+}
+
+void snapshot_take(JNIEnv *env, struct ledger *all, struct ledger *own)
+{
+    struct census *census = threads_lock();
+    ledger_merge(all, &census->ended);
+    all->total.arena.failed |= !sweep(env, census, census->measuring, all, own, 0) || lost_offset;
+    threads_unlock();
 }

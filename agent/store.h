@@ -24,9 +24,12 @@ struct store {
     /* Forgets the values of a method, which must be done for all that have any before `close`. */
     void (*clear)(JNIEnv *env, struct counters *counters, const struct method *method);
     void (*close)(struct counters *counters);
-    /* With cpu=times, the cells of all nodes. NULL if the store keeps none. */
+    /* Closes counters whatever they hold, cells included. NULL if the store cannot. */
+    void (*discard)(struct counters *counters);
+    /* For cpu=times, the cells of all nodes. NULL if the store keeps none. */
     struct cell *(*cells)(struct counters *counters);
 
+    uint64_t *path_cache;    /* with cells: see contexts.h */
     struct counters *muted;  /* shared and never read: for our own work */
     struct counters *strays; /* shared by threads that have none of their own, or NULL */
 };
@@ -37,11 +40,4 @@ extern const struct store *store;
 bool off_heap_start(JNIEnv *env);
 bool arrays_start(JNIEnv *env);
 
-static inline bool any_nonzero(const uint64_t *values, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (values[i])
-            return true;
-    return false;
-}
 #endif

@@ -1,6 +1,7 @@
 #include "tally.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 #include "options.h"
 
@@ -27,19 +28,24 @@ struct tally_entry *tally_entry(struct tally *tally, const struct method *method
     return entry;
 }
 
-static void add_values(struct tally_entry *entry, const uint64_t *values)
+static void add_values(struct tally_entry *entry, const uint64_t *values, uint64_t factor)
 {
     for (uint32_t i = 0, count = method_values(entry->method); i < count; i++)
-        entry->values[i] += values[i];
+        entry->values[i] += factor * values[i];
+}
+
+void tally_weigh(struct tally *tally, const struct method *method, const uint64_t *values)
+{
+    for (uint32_t i = 0, count = method_values(method); i < count; i++)
+        tally->bytecodes += values[i] * (uint64_t)method->weights[i];
 }
 
 void tally_add(struct tally *tally, const struct method *method, const uint64_t *values)
 {
     struct tally_entry *entry = tally_entry(tally, method);
     if (entry)
-        add_values(entry, values);
-    for (uint32_t i = 0, count = method_values(method); i < count; i++)
-        tally->bytecodes += values[i] * (uint64_t)method->weights[i];
+        add_values(entry, values, 1);
+    tally_weigh(tally, method, values);
 }
 
 static void add_stop(struct tally *tally, struct tally_entry *entry, const struct crw_stop *stop)
@@ -70,19 +76,29 @@ void tally_add_stop(struct tally *tally, const struct method *method, const stru
 void tally_add_path(struct tally *tally, uint32_t node, uint64_t calls, uint64_t bytecodes,
                     uint64_t ns)
 {
-    if (!tally->by_node && !(tally->by_node = ARENA_NEW(&tally->arena, struct table, 1)))
-        return;
-    struct tally_path *path = table_get(tally->by_node, node);
-    if (!path) {
-        path = ARENA_NEW(&tally->arena, struct tally_path, 1);
-        if (!path || !table_set(tally->by_node, &tally->arena, node, path))
-            return;
-        *path = (struct tally_path){.next = tally->paths, .node = node};
+    struct tally_path *path = ARENA_NEW(&tally->arena, struct tally_path, 1);
+    if (path) {
+        *path = (struct tally_path){tally->paths, node, calls, bytecodes, ns};
         tally->paths = path;
     }
-    path->calls += calls;
-    path->bytecodes += bytecodes;
-    path->ns += ns;
+}
+
+static void fold_paths(struct tally *to, const struct tally *from, uint64_t factor)
+{
+    to->arena.failed |= from->arena.failed;
+    if (from->paths && !to->by_node)
+        to->by_node = ARENA_NEW(&to->arena, struct table, 1);
+    for (const struct tally_path *p = from->paths; p && !to->arena.failed; p = p->next) {
+        struct tally_path *sum = table_get(to->by_node, p->node);
+        if (sum) {
+            sum->calls += factor * p->calls;
+            sum->bytecodes += factor * p->bytecodes;
+            sum->ns += factor * p->ns;
+        } else {
+            tally_add_path(to, p->node, factor * p->calls, factor * p->bytecodes, factor * p->ns);
+            table_set(to->by_node, &to->arena, p->node, to->paths);
+        }
+    }
 }
 
 void tally_doubt(struct tally *tally, const struct method *method, uint64_t bound)
@@ -99,25 +115,62 @@ void tally_doubt_all(struct tally *tally)
             entry->bound += entry->values[i];
 }
 
-void tally_merge(struct tally *to, const struct tally *from)
+static void fold_methods(struct tally *to, const struct tally *from, uint64_t factor)
 {
-    to->bytecodes += from->bytecodes;
+    to->bytecodes += factor * from->bytecodes;
     to->arena.failed |= from->arena.failed;
     for (const struct tally_entry *source = from->entries; source; source = source->next) {
         struct tally_entry *entry = tally_entry(to, source->method);
         if (!entry)
             return;
-        add_values(entry, source->values);
+        add_values(entry, source->values, factor);
         entry->bound += source->bound;
-        for (uint32_t i = 0; i < source->stop_count; i++)
-            add_stop(to, entry, &source->stops[i]);
+        for (uint32_t i = 0; i < source->stop_count; i++) {
+            struct crw_stop stop = source->stops[i];
+            stop.frames *= factor;
+            add_stop(to, entry, &stop);
+        }
     }
+}
+
+void tally_fold(struct tally *to, const struct tally *from, int sign)
+{
+    fold_methods(to, from, (uint64_t)sign);
+    fold_paths(to, from, (uint64_t)sign);
+}
+
+bool tally_entry_is_idle(const struct tally_entry *entry)
+{
+    for (uint32_t i = 0; i < entry->stop_count; i++)
+        if (entry->stops[i].frames)
+            return false;
+    return !entry->bound && !any_nonzero(entry->values, method_values(entry->method));
+}
+
+bool tally_is_idle(const struct tally *tally)
+{
+    for (const struct tally_entry *entry = tally->entries; entry; entry = entry->next)
+        if (!tally_entry_is_idle(entry))
+            return false;
+    return true;
 }
 
 void tally_release(struct tally *tally)
 {
     arena_release(&tally->arena);
     memset(tally, 0, sizeof *tally);
+}
+
+void tally_free(struct tally *tally)
+{
+    if (tally)
+        arena_release(&tally->arena);
+    free(tally);
+}
+
+bool ledger_is_detailed(void)
+{
+    return options.thread || options.cpu == PROFILE_CPU_TIMES;
 }
 
 static struct ledger_row *find_row(const struct ledger *ledger, const char *name)
@@ -133,7 +186,7 @@ static struct ledger_row *add_row(struct ledger *ledger, const char *name)
     struct arena *arena = &ledger->total.arena;
     struct ledger_row *rows = arena_grow(arena, ledger->rows, ledger->row_count, sizeof *rows);
     struct ledger_row row = {.name = arena_strdup(arena, name)};
-    bool detailed = options.thread || options.cpu == PROFILE_CPU_TIMES;
+    bool detailed = ledger_is_detailed();
     if (detailed)
         row.tally = ARENA_NEW(arena, struct tally, 1);
     if (!rows || !row.name || (detailed && !row.tally))
@@ -173,17 +226,15 @@ static void add_detail(struct ledger_row *row, const struct tally *from)
     if (!row->tally)
         return;
     if (options.thread)
-        tally_merge(row->tally, from);
-    row->tally->arena.failed |= from->arena.failed;
-    for (const struct tally_path *path = from->paths; path; path = path->next)
-        tally_add_path(row->tally, path->node, path->calls, path->bytecodes, path->ns);
+        fold_methods(row->tally, from, 1);
+    fold_paths(row->tally, from, 1);
 }
 
 void ledger_add(struct ledger *ledger, const char *name, const struct tally *tally,
                 uint32_t row_limit)
 {
     struct ledger_row *row = choose_row(ledger, name, row_limit);
-    tally_merge(&ledger->total, tally);
+    fold_methods(&ledger->total, tally, 1);
     if (!row)
         return;
     row->members++;
@@ -193,7 +244,7 @@ void ledger_add(struct ledger *ledger, const char *name, const struct tally *tal
 
 void ledger_merge(struct ledger *to, const struct ledger *from)
 {
-    tally_merge(&to->total, &from->total);
+    fold_methods(&to->total, &from->total, 1);
     for (uint32_t i = 0; i < from->row_count; i++) {
         const struct ledger_row *source = &from->rows[i];
         struct ledger_row *row = choose_row(to, source->name, UINT32_MAX);

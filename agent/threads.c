@@ -4,32 +4,44 @@
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "budget.h"
 #include "options.h"
+#include "scope.h"
 #include "virtual.h"
 
 /* So that memory does not grow with the number of threads that have ended. */
-enum { ENDED_ROWS = 200 };
+enum { MOST_ENDED_ROWS = 200, DETAILED_ROW_BYTES = 256 << 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct thread *live;
-static struct ledger ended;
+static struct census census;
+static uint64_t retired_bytecodes;
+
+/* Threads that start or end wait here while the running ones are being taken on. */
+static pthread_rwlock_t taking_on = PTHREAD_RWLOCK_INITIALIZER;
+static atomic_bool tracking;
+
 /* With this model an access never allocates, which a signal handler must not. */
 static _Thread_local struct thread *current __attribute__((tls_model("initial-exec")));
 
-/* A thread that was running before us finds its record through JVMTI, once. */
-static struct thread *find_current(void)
+static struct thread *record_of(jthread object)
 {
-    if (!current)
-        (*jvmti)->GetThreadLocalStorage(jvmti, NULL, (void **)&current);
+    void *record = NULL;
+    (*jvmti)->GetThreadLocalStorage(jvmti, object, &record);
+    return record;
+}
+
+/* A thread that was running before us finds its record through JVMTI, once. */
+struct thread *threads_current(void)
+{
+    if (!current && tracking && !vm_on_our_thread())
+        current = virtual_carrier_storage();
     return current;
 }
 
-struct thread *threads_lock(const struct thread **self, const struct ledger **ended_threads)
+struct census *threads_lock(void)
 {
-    *self = find_current();
     pthread_mutex_lock(&lock);
-    *ended_threads = &ended;
-    return live;
+    return &census;
 }
 
 void threads_unlock(void)
@@ -40,52 +52,81 @@ void threads_unlock(void)
 static struct thread *create(void)
 {
     struct thread *thread = calloc(1, sizeof *thread);
-    if (thread)
-        thread->counters = store->open();
-    if (thread && thread->counters && store->cells && options.cpu == PROFILE_CPU_TIMES)
+    if (!thread)
+        return NULL;
+    thread->counters = store->open();
+    thread->state = thread->at_rest = scope_at_rest(NULL, NULL);
+    if (thread->counters && store->cells)
         thread->walker.flat = store->cells(thread->counters);
     return thread;
+}
+
+/* Threads that shared their scratch counters would fight over cache lines. */
+static struct counters *counters_now(struct thread *thread)
+{
+    unsigned state = thread->state;
+    if (!state)
+        return thread->counters;
+    if (state & THREAD_SCOPE && !thread->scratch && store->discard)
+        thread->scratch = store->open();
+    return thread->scratch ? thread->scratch : store->muted;
 }
 
 static void enlist(JNIEnv *env, struct thread *thread, jthread object)
 {
     thread->object = (*env)->NewGlobalRef(env, object);
     thread->is_carrier = virtual_is_carrier(env, object);
+    thread->state = thread->at_rest = scope_at_rest(env, object);
+    (*jvmti)->SetThreadLocalStorage(jvmti, object, thread);
     pthread_mutex_lock(&lock);
-    DL_APPEND(live, thread);
+    thread->was_measured = census.measuring;
+    DL_APPEND(census.live, thread);
     pthread_mutex_unlock(&lock);
 }
 
-void JNICALL threads_on_start(jvmtiEnv *unused, JNIEnv *env, jthread object)
+static bool wait_for_census(void)
 {
-    (void)unused;
-    if (!find_current())
+    if (!tracking)
+        return false;
+    pthread_rwlock_rdlock(&taking_on);
+    pthread_rwlock_unlock(&taking_on);
+    return true;
+}
+
+void threads_on_start(JNIEnv *env, jthread object)
+{
+    if (!wait_for_census())
+        return;
+    if (!threads_current())
         current = create();
     if (current && !current->object)
         enlist(env, current, object);
-    store->bind(env, object, current ? current->counters : NULL);
+    store->bind(env, object, current ? counters_now(current) : NULL);
+}
+
+static void take_on(JNIEnv *env, jthread object)
+{
+    struct thread *thread = create();
+    if (thread)
+        enlist(env, thread, object);
+    store->bind(env, object, thread ? counters_now(thread) : NULL);
 }
 
 void threads_start(JNIEnv *env)
 {
     jint count = 0;
     jthread *objects = NULL;
-    if (options.cpu == PROFILE_CPU_TIMES)
-        virtual_watch(paths_on_mount, paths_on_unmount);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
+    pthread_rwlock_wrlock(&taking_on);
+    tracking = true;
     (*jvmti)->GetAllThreads(jvmti, &count, &objects);
     vm_expect_references(env, count);
     for (jint i = 0; i < count; i++) {
-        struct thread *thread = create();
-        store->bind(env, objects[i], thread ? thread->counters : NULL);
-        if (thread) {
-            enlist(env, thread, objects[i]);
-            (*jvmti)->SetThreadLocalStorage(jvmti, objects[i], thread);
-        }
+        if (!vm_is_our_thread(env, objects[i]))
+            take_on(env, objects[i]);
         (*env)->DeleteLocalRef(env, objects[i]);
     }
     vm_free(objects);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
+    pthread_rwlock_unlock(&taking_on);
 }
 
 /* The VM's own threads are never announced either, but they have had a name from the start. */
@@ -99,79 +140,138 @@ static bool is_attaching(JNIEnv *env, jthread object)
 void threads_adopt(JNIEnv *env)
 {
     jthread object = NULL;
-    if ((current && current->object) || (*jvmti)->GetCurrentThread(jvmti, &object) || !object)
+    if (!tracking || (current && current->object) || (*jvmti)->GetCurrentThread(jvmti, &object) ||
+        !object)
         return;
-    if (!current && is_attaching(env, object))
+    if (vm_on_our_thread())
+        store->bind(env, object, store->muted);
+    else if (!current && is_attaching(env, object))
         current = create();
     if (current)
-        store->bind(env, object, current->counters);
+        store->bind(env, object, counters_now(current));
 }
 
 struct counters *threads_own_counters(void)
 {
-    if (!find_current())
+    if (vm_on_our_thread())
+        return store->muted;
+    if (!threads_current())
         current = create();
-    return !current ? NULL : current->muted ? store->muted : current->counters;
+    return current ? counters_now(current) : NULL;
 }
 
-const struct thread *threads_current(void)
+struct counters *threads_bound(void)
 {
-    return find_current();
+    if (!current)
+        return vm_on_our_thread() ? store->muted : NULL;
+    return current->state ? store->muted : current->counters;
 }
 
 bool threads_muted(void)
 {
-    return current && current->muted;
+    return current ? current->state != 0 : options.within.count || vm_on_our_thread();
+}
+
+bool threads_hidden(void)
+{
+    return current && current->state == THREAD_HIDDEN;
 }
 
 struct walker *threads_walker(void)
 {
     bool walks =
-        options.cpu == PROFILE_CPU_TIMES && current && current->counters && !current->muted;
+        options.cpu == PROFILE_CPU_TIMES && current && current->counters && !current->state;
     return walks ? &current->walker : NULL;
+}
+
+bool threads_is_outside(JNIEnv *env, jthread object)
+{
+    (void)env;
+    if (!options.within.count)
+        return false;
+    pthread_mutex_lock(&lock); /* so that the record is not freed meanwhile */
+    const struct thread *thread = tracking ? record_of(object) : NULL;
+    bool outside = !thread || thread->state & THREAD_OUTSIDE;
+    pthread_mutex_unlock(&lock);
+    return outside;
+}
+
+static unsigned change_state(JNIEnv *env, struct thread *thread, unsigned mask, unsigned bits)
+{
+    unsigned before = thread->state, after = (before & ~mask) | bits;
+    atomic_store_explicit(&thread->state, after, memory_order_release);
+    if (thread->object && !before != !after)
+        store->bind(env, thread->object, counters_now(thread));
+    return before;
 }
 
 bool threads_mute(JNIEnv *env, bool muted)
 {
-    struct thread *thread = find_current();
-    if (!thread)
-        return false;
-    bool was_muted = atomic_exchange(&thread->muted, muted);
-    if (thread->object)
-        store->bind(env, thread->object, muted ? store->muted : thread->counters);
-    return was_muted;
+    if (vm_on_our_thread()) {
+        threads_adopt(env);
+        return true;
+    }
+    struct thread *thread = threads_current();
+    return thread &&
+           change_state(env, thread, THREAD_MUTED, muted ? THREAD_MUTED : 0) & THREAD_MUTED;
 }
 
+void threads_set_scope(JNIEnv *env, struct thread *thread, unsigned scope)
+{
+    change_state(env, thread, THREAD_SCOPE, scope & THREAD_SCOPE);
+}
+
+typedef void value_taker(struct tally *tally, const struct method *method, const uint64_t *values);
+
 static void read_class(JNIEnv *env, struct counters *counters, const struct version *version,
-                       bool migrates, struct tally *tally)
+                       bool migrates, struct tally *tally, value_taker *take)
 {
     for (uint32_t n = 0; n < version->taken.methods; n++) {
         const struct method *method = classes_method(version->first.methods + n);
         uint64_t *values = method ? tally_scratch(tally, method) : NULL;
         if (values && store->read(env, counters, method, migrates, values))
-            tally_add(tally, method, values);
+            take(tally, method, values);
     }
 }
 
-void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally)
+static void read_classes(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally,
+                         value_taker *take)
 {
     for (uint32_t id = 0, count = classes_method_count(); id < count && counters;) {
         const struct method *method = classes_method(id++);
         if (!method)
             continue;
-        if (migrates || store->touched(counters, method->version))
-            read_class(env, counters, method->version, migrates, tally);
+        if (classes_is_current(method->version) &&
+            (migrates || store->touched(counters, method->version)))
+            read_class(env, counters, method->version, migrates, tally, take);
         id = method->version->first.methods + method->version->taken.methods;
     }
-    if (migrates && (counters == store->strays || store->style == CRW_ARRAYS))
-        tally_doubt_all(tally);
+}
+
+void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally)
+{
+    read_classes(env, counters, migrates, tally, tally_add);
 }
 
 void threads_read_all(JNIEnv *env, const struct thread *thread, struct tally *tally)
 {
     threads_read(env, thread->counters, thread->is_carrier, tally);
-    if (options.cpu == PROFILE_CPU_TIMES)
+    if (classes_have_tree())
         paths_read(&thread->walker, thread->is_carrier, tally);
+}
+
+uint64_t threads_estimate_bytecodes(JNIEnv *env)
+{
+    static uint64_t highest;
+    struct tally *sum = tracking ? calloc(1, sizeof *sum) : NULL;
+    pthread_mutex_lock(&lock);
+    for (const struct thread *thread = census.live; thread && sum; thread = thread->next)
+        read_classes(env, thread->counters, false, sum, tally_weigh);
+    uint64_t total = sum ? retired_bytecodes + sum->bytecodes : 0;
+    total = highest = total > highest && total <= INT64_MAX ? total : highest;
+    pthread_mutex_unlock(&lock);
+    tally_free(sum);
+    return total;
 }
 
 const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *thread)
@@ -185,40 +285,96 @@ const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *
     return vm_text(arena, info.name);
 }
 
+static uint32_t ended_rows(void)
+{
+    size_t rows = budget_share(BUDGET_DETAIL) / DETAILED_ROW_BYTES / 2 + 1;
+    if (rows >= MOST_ENDED_ROWS || !ledger_is_detailed())
+        return MOST_ENDED_ROWS;
+    if (census.ended.row_count >= rows)
+        budget_reached(BUDGET_DETAIL);
+    return (uint32_t)rows;
+}
+
+/* Moves what the thread has counted to the ledger. `tally` is NULL if its counters are of no use.
+ */
+static void book(struct thread *thread, const char *name, const struct tally *tally)
+{
+    retired_bytecodes += tally ? tally->bytecodes : 0;
+    tally = census.measuring ? tally : NULL;
+    if (tally && thread->offset)
+        tally_fold(thread->offset, tally, 1);
+    tally = thread->offset ? thread->offset : tally;
+    if (tally)
+        ledger_add(&census.ended, name, tally, ended_rows());
+}
+
+/* With `tally`, the counters hold nothing but what it lists. */
+static void give_back(JNIEnv *env, struct counters *counters, const struct tally *tally)
+{
+    if (!tally && store->discard) {
+        store->discard(counters);
+        return;
+    }
+    for (uint32_t id = 0, count = tally ? 0 : classes_method_count(); id < count; id++)
+        if (classes_method(id))
+            store->clear(env, counters, classes_method(id));
+    for (const struct tally_entry *entry = tally ? tally->entries : NULL; entry;
+         entry = entry->next)
+        store->clear(env, counters, entry->method);
+    store->close(counters);
+}
+
+static void release(JNIEnv *env, struct thread *thread, const struct tally *tally, bool is_whole)
+{
+    current = NULL;
+    store->bind(env, thread->object, NULL);
+    if (classes_have_tree() || thread->walker.paged)
+        paths_clear(&thread->walker, tally);
+    if (thread->counters)
+        give_back(env, thread->counters, is_whole ? tally : NULL);
+    if (thread->scratch)
+        give_back(env, thread->scratch, NULL);
+    (*env)->DeleteGlobalRef(env, thread->object);
+    tally_free(thread->offset);
+    free(thread);
+}
+
 static void retire(JNIEnv *env, struct thread *thread, struct tally *tally)
 {
+    uint32_t recipe = classes_recipe();
+    bool is_read = thread->was_measured;
+    if (is_read)
+        threads_read_all(env, thread, tally);
+    if (thread->is_carrier && threads_carriers_race())
+        tally_doubt_all(tally);
     const char *name = threads_name(env, &tally->arena, thread);
-    pthread_mutex_lock(&lock);
-    ledger_add(&ended, name, tally, ENDED_ROWS);
-    DL_DELETE(live, thread);
-    pthread_mutex_unlock(&lock);
+    if (tally->arena.failed)
+        return;
+    (*jvmti)->SetThreadLocalStorage(jvmti, thread->object, NULL);
 
-    current = NULL;
-    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
-    store->bind(env, thread->object, NULL);
-    for (const struct tally_entry *entry = tally->entries; entry; entry = entry->next)
-        store->clear(env, thread->counters, entry->method);
-    paths_clear(&thread->walker, tally);
-    if (thread->counters)
-        store->close(thread->counters);
-    (*env)->DeleteGlobalRef(env, thread->object);
-    free(thread);
+    pthread_mutex_lock(&lock);
+    if (!is_read || recipe != classes_recipe()) {
+        is_read = false;
+        if (thread->offset && census.measuring)
+            tally_release(thread->offset); /* it has run no Java since measuring began */
+    }
+    book(thread, name, is_read ? tally : NULL);
+    DL_DELETE(census.live, thread);
+    pthread_mutex_unlock(&lock);
+    release(env, thread, tally, is_read && !classes_have_stale_probes());
 }
 
 /* The thread that calls System.exit gets this event with its frames still open. It stays on the
  * list for the dump, and so does one whose counts we have no memory to move. */
-void JNICALL threads_on_end(jvmtiEnv *unused, JNIEnv *env, jthread object)
+void threads_on_end(JNIEnv *env, jthread object)
 {
-    (void)unused;
     jint frames = 0;
-    struct thread *thread = find_current();
-    (*jvmti)->GetFrameCount(jvmti, object, &frames);
-    struct tally *tally = thread && thread->object && !frames ? calloc(1, sizeof *tally) : NULL;
-    if (!tally)
+    struct thread *thread = wait_for_census() ? threads_current() : NULL;
+    if (!thread || !thread->object)
         return;
-    threads_read_all(env, thread, tally);
-    if (!tally->arena.failed)
+    (*jvmti)->GetFrameCount(jvmti, object, &frames);
+    struct tally *tally = frames ? NULL : calloc(1, sizeof *tally);
+    if (tally)
         retire(env, thread, tally);
-    tally_release(tally);
-    free(tally);
+    tally_free(tally);
 }

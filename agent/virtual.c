@@ -16,11 +16,11 @@ typedef jvmtiError(JNICALL *for_all_but)(jvmtiEnv *, jint, const jthread *);
 
 static bool enabled;
 static jclass virtual_class;
+static jint mount_event, unmount_event;
 
 /* Without it, virtual threads that are bound are announced and treated like any other thread. */
 void virtual_enable(void)
 {
-    hotspot_detect();
     if (hotspot_binds_virtual_threads())
         return;
     jint version = 0;
@@ -30,34 +30,67 @@ void virtual_enable(void)
               (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE;
 }
 
-/* The VM loads the class as it starts, and initialises it for the first virtual thread. */
-void virtual_start(JNIEnv *env)
-{
-    if (enabled)
-        virtual_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, "java/lang/VirtualThread"));
-}
-
-static void watch(const jvmtiExtensionEventInfo *event, jvmtiEventThreadStart callback)
-{
-    jint index = event->extension_event_index;
-    (*jvmti)->SetExtensionEventCallback(jvmti, index,
-                                        (jvmtiExtensionEvent)(void (*)(void))callback);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, (jvmtiEvent)index, NULL);
-}
-
 /* Asked once, so the few descriptions are not worth freeing. */
-void virtual_watch(jvmtiEventThreadStart on_mount, jvmtiEventThreadStart on_unmount)
+static void find_events(void)
 {
     jvmtiExtensionEventInfo *events = NULL;
     jint count = 0;
-    if (enabled)
-        (*jvmti)->GetExtensionEvents(jvmti, &count, &events);
+    (*jvmti)->GetExtensionEvents(jvmti, &count, &events);
     for (jint i = 0; i < count; i++) {
         if (strcmp(events[i].id, "com.sun.hotspot.events.VirtualThreadMount") == 0)
-            watch(&events[i], on_mount);
+            mount_event = events[i].extension_event_index;
         else if (strcmp(events[i].id, "com.sun.hotspot.events.VirtualThreadUnmount") == 0)
-            watch(&events[i], on_unmount);
+            unmount_event = events[i].extension_event_index;
     }
+}
+
+/* The VM loads the class as it starts, and initialises it for the first virtual thread. */
+void virtual_start(JNIEnv *env)
+{
+    if (!enabled)
+        return;
+    virtual_class = (*env)->NewGlobalRef(env, vm_loaded_class(env, "java/lang/VirtualThread"));
+    find_events();
+}
+
+static void watch(jint event, jvmtiEventThreadStart callback)
+{
+    (*jvmti)->SetExtensionEventCallback(jvmti, event,
+                                        (jvmtiExtensionEvent)(void (*)(void))callback);
+    (*jvmti)->SetEventNotificationMode(jvmti, callback ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                       (jvmtiEvent)event, NULL);
+}
+
+void virtual_watch(jvmtiEventThreadStart on_mount, jvmtiEventThreadStart on_unmount)
+{
+    if (mount_event && unmount_event) {
+        watch(mount_event, on_mount);
+        watch(unmount_event, on_unmount);
+    }
+}
+
+/* NULL unless the current thread is virtual. */
+static jthread find_carrier(JNIEnv *env)
+{
+    jthread self = NULL, carrier = NULL;
+    (*jvmti)->GetCurrentThread(jvmti, &self);
+    if (self && (*env)->IsInstanceOf(env, self, virtual_class))
+        carrier = (*env)->GetObjectField(
+            env, self,
+            (*env)->GetFieldID(env, virtual_class, "carrierThread", "Ljava/lang/Thread;"));
+    (*env)->DeleteLocalRef(env, self);
+    return carrier;
+}
+
+void *virtual_carrier_storage(void)
+{
+    JNIEnv *env = virtual_in_use() ? vm_env() : NULL;
+    jthread carrier = env && !(*env)->ExceptionCheck(env) ? find_carrier(env) : NULL;
+    void *storage = NULL;
+    (*jvmti)->GetThreadLocalStorage(jvmti, carrier, &storage);
+    if (carrier)
+        (*env)->DeleteLocalRef(env, carrier);
+    return (uintptr_t)storage & 1 ? NULL : storage;
 }
 
 bool virtual_in_use(void)

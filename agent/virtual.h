@@ -9,11 +9,16 @@ void virtual_enable(void);
 /* Finds their classes, once the VM runs. */
 void virtual_start(JNIEnv *env);
 
-/* Has the VM call these as a virtual thread takes up and leaves a carrier, if it offers that. */
+/* Has the VM call these as a virtual thread takes up and leaves a carrier, if it offers that.
+ * NULL ends it. */
 void virtual_watch(jvmtiEventThreadStart on_mount, jvmtiEventThreadStart on_unmount);
 
 bool virtual_in_use(void);
 bool virtual_is_carrier(JNIEnv *env, jthread thread);
+
+/* The JVMTI local storage of the current platform thread, even under a virtual one. That of a
+ * virtual thread must be odd or NULL. */
+void *virtual_carrier_storage(void);
 
 /* Suspends or resumes all but the current one. Needs can_suspend. */
 bool virtual_suspend_all(JNIEnv *env, bool suspend);

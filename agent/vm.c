@@ -1,4 +1,5 @@
 /* Small conveniences over JVMTI and JNI. */
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -9,7 +10,9 @@
 
 enum { LONGEST_LINE = 4600 };
 
+JavaVM *java_vm;
 jvmtiEnv *jvmti;
+bool attached_late;
 
 void say(const char *format, ...)
 {
@@ -29,6 +32,48 @@ uint64_t monotonic_ns(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+/* One capability that the VM lacks would fail the whole request. */
+bool vm_request(jvmtiCapabilities wanted)
+{
+    jvmtiCapabilities offered = {0};
+    unsigned char *asked = (unsigned char *)&wanted, *granted = (unsigned char *)&offered;
+    (*jvmti)->GetPotentialCapabilities(jvmti, &offered);
+    for (size_t i = 0; i < sizeof offered; i++)
+        granted[i] &= asked[i];
+    return (*jvmti)->AddCapabilities(jvmti, &offered) == JVMTI_ERROR_NONE &&
+           memcmp(asked, granted, sizeof offered) == 0;
+}
+
+/* jvmtiEventCallbacks has a pointer per event, in the order of their numbers. */
+void vm_set_callback(jvmtiEvent event, vm_callback callback)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static union {
+        jvmtiEventCallbacks named;
+        vm_callback numbered[sizeof(jvmtiEventCallbacks) / sizeof(vm_callback)];
+    } callbacks;
+    pthread_mutex_lock(&lock);
+    if (callbacks.numbered[event - JVMTI_MIN_EVENT_TYPE_VAL] != callback) {
+        callbacks.numbered[event - JVMTI_MIN_EVENT_TYPE_VAL] = callback;
+        (*jvmti)->SetEventCallbacks(jvmti, &callbacks.named, sizeof callbacks);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool vm_listen(jvmtiEvent event, vm_callback callback)
+{
+    if (callback)
+        vm_set_callback(event, callback);
+    return (*jvmti)->SetEventNotificationMode(jvmti, callback ? JVMTI_ENABLE : JVMTI_DISABLE, event,
+                                              NULL) == JVMTI_ERROR_NONE;
+}
+
+JNIEnv *vm_env(void)
+{
+    JNIEnv *env = NULL;
+    return (*java_vm)->GetEnv(java_vm, (void **)&env, JNI_VERSION_1_2) == JNI_OK ? env : NULL;
 }
 
 jvmtiCapabilities vm_capability(unsigned bit)

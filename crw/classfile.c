@@ -16,6 +16,7 @@ const char *crw_status_text(enum crw_status status)
         [CRW_TOO_LARGE] = "method too large for probes",
         [CRW_EMPTY_FINALIZER] = "empty finalizer, which the VM never calls",
         [CRW_SWITCHES_THREADS] = "switches virtual threads",
+        [CRW_OVER_BUDGET] = "the cap of memory= was reached",
         [CRW_ODD_CONSTRUCTOR] = "constructor moves or guards its unconstructed object",
         [CRW_ODD_LOCKING] = "a probe under its lock would stop the JIT",
     };

@@ -102,10 +102,10 @@ static uint32_t write_our_locals(struct table *t, uint32_t used)
     if (ours->end == t->plan->flow.method->max_locals)
         return 0;
     for (uint32_t slot = used; slot < ours->end; count++) {
-        uint32_t type = slot >= ours->longs   ? TYPE_LONG
-                        : slot == ours->site  ? TYPE_INT
-                        : slot == ours->array ? t->array_type
-                                              : TYPE_TOP;
+        uint32_t type = slot >= ours->longs                         ? TYPE_LONG
+                        : slot == ours->site || slot == ours->scope ? TYPE_INT
+                        : slot == ours->array                       ? t->array_type
+                                                                    : TYPE_TOP;
         write_type(t, type);
         slot += type_width(type);
     }

@@ -158,17 +158,29 @@ static enum crw_status must_leave_alone(const struct crw_class *cls, const struc
     return CRW_OK;
 }
 
-enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, uint32_t method,
-                            const struct crw_options *options, struct crw_plan **out)
+/* Whether an exception can leave the method where no handler may wait for it. */
+static bool can_throw_unseen(const struct flow *flow)
 {
-    enum crw_status status = must_leave_alone(cls, &cls->methods[method]);
+    for (const struct step *step = flow->steps; step < flow->steps + flow->step_count; step++)
+        if (step->constructs &&
+            !crw_text_is(crw_class_name(flow->cls, crw_member(flow->cls, step->insn.index).owner),
+                         "java/lang/Object"))
+            return true;
+    return false;
+}
+
+enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, uint32_t method,
+                            const struct crw_options *options, unsigned role, struct crw_plan **out)
+{
+    enum crw_status status =
+        role & CRW_IS_LEFT_OUT ? CRW_NO_CODE : must_leave_alone(cls, &cls->methods[method]);
     if (status != CRW_OK)
         return status;
     struct crw_plan *plan = ARENA_NEW(arena, struct crw_plan, 1);
     if (!plan)
         return CRW_NO_MEMORY;
     plan->options = *options;
-    plan->traced = options->traces && options->traces(cls, &cls->methods[method]);
+
     status = flow_build(arena, cls, &cls->methods[method], &plan->flow);
     if (status == CRW_OK)
         status = flow_analyse(arena, &plan->flow);
@@ -176,6 +188,9 @@ enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, ui
         status = flow_estimate(arena, &plan->flow);
     if (status != CRW_OK)
         return status;
+    if (role & CRW_REVEALS && can_throw_unseen(&plan->flow))
+        role ^= CRW_REVEALS | CRW_CANNOT_REVEAL;
+    plan->probed.role = (uint8_t)role;
     if (!build_graph(arena, plan) || !number_sites(arena, plan))
         return CRW_NO_MEMORY;
     for (uint32_t i = 0; i < plan->graph.arc_count; i++)
@@ -193,7 +208,7 @@ struct crw_plan *crw_replan(struct arena *arena, const struct crw_class *cls, ui
                             const struct crw_options *options, const struct crw_probed *probed)
 {
     struct crw_plan *plan;
-    if (plan_method(arena, cls, method, options, &plan) != CRW_OK)
+    if (plan_method(arena, cls, method, options, probed->role, &plan) != CRW_OK)
         return NULL;
     plan->probed = *probed;
     if (probed->compact)

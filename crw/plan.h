@@ -28,7 +28,7 @@ struct crw_plan {
     struct catcher *catchers; /* per block */
     struct kept kept[MAX_KEPT];
     uint32_t kept_count;
-    bool traced;
+
     struct layout *layout; /* once the code has been emitted */
 };
 
@@ -59,9 +59,10 @@ static inline bool has_one_way_in(const struct flow *flow, uint32_t block)
     return flow->blocks[block].in_count == 1 && !flow->blocks[block].is_handler && block != 0;
 }
 
-/* Plans one method. */
+/* Plans one method, whose role is a set of enum crw_role. */
 enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, uint32_t method,
-                            const struct crw_options *options, struct crw_plan **out);
+                            const struct crw_options *options, unsigned role,
+                            struct crw_plan **out);
 
 /* Whether a probe at the start of `block` leaves the method's monitors provably paired. */
 bool plan_keeps_pairing(const struct flow *flow, uint32_t block);

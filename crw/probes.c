@@ -7,6 +7,12 @@ static bool off_heap(const struct probes *p)
     return p->plan->options.style == CRW_OFF_HEAP;
 }
 
+/* Whether the method calls the runtime class as it ends. */
+static bool reports_exit(const struct crw_plan *plan)
+{
+    return plan->options.tree || plan->probed.role & (CRW_IS_TRACED | CRW_REVEALS | CRW_HIDES);
+}
+
 struct probes probes_begin(const struct crw_plan *plan, struct writer *code, struct crw_pool *pool)
 {
     const struct crw_method *method = plan->flow.method;
@@ -14,9 +20,10 @@ struct probes probes_begin(const struct crw_plan *plan, struct writer *code, str
     uint32_t next = method->max_locals;
     p.locals.array = off_heap(&p) ? NONE : next++;
     p.locals.site = plan->site_count > 1 ? next++ : NONE;
+    p.locals.scope = plan->probed.role & (CRW_REVEALS | CRW_HIDES) ? next++ : NONE;
     p.locals.longs = next;
     p.locals.frame = plan->options.tree ? (next += 2) - 2 : NONE;
-    p.locals.start = plan->traced ? (next += 2) - 2 : NONE;
+    p.locals.start = plan->probed.role & CRW_IS_TRACED ? (next += 2) - 2 : NONE;
     p.locals.kept = next;
     p.locals.end = next + 2 * plan->kept_count;
     if (plan->options.tree)
@@ -129,8 +136,7 @@ static uint32_t deepest_probe(const struct crw_plan *plan)
     for (uint32_t i = 0; flow->has_monitors && i < flow->step_count; i++)
         if (flow->steps[i].monitors > monitors)
             monitors = flow->steps[i].monitors;
-    return deepest + MONITOR_SLOTS * monitors +
-           (plan->options.tree || plan->traced ? EXIT_STACK + 2 : 0);
+    return deepest + MONITOR_SLOTS * monitors + (reports_exit(plan) ? EXIT_STACK + 2 : 0);
 }
 
 /* In the array style, everything that calls comes before the count. */
@@ -138,6 +144,11 @@ static void count_call(struct probes *p, uint32_t depth)
 {
     const struct addition one_call = {0, NONE, NONE};
     const struct crw_slots *first = &p->plan->probed.first;
+    if (p->locals.scope != NONE) {
+        push(p, p->plan->probed.role);
+        call(p, CRW_SCOPE, CRW_SCOPE_TYPE);
+        op_with_local(p, OP_ISTORE, p->locals.scope);
+    }
     if (p->locals.start != NONE) {
         call(p, CRW_CLOCK, CRW_CLOCK_TYPE);
         op_with_local(p, OP_LSTORE, p->locals.start);
@@ -168,7 +179,7 @@ uint32_t probe_entry(struct probes *p)
     const struct crw_plan *plan = p->plan;
     if (plan->options.thread_field && plan->flow.is_constructor)
         call(p, CRW_ADOPT, CRW_ADOPT_TYPE);
-    bool calls_later = off_heap(p) || plan->options.tree || plan->traced;
+    bool calls_later = off_heap(p) || reports_exit(plan);
     uint32_t padding = calls_later ? deepest_probe(plan) : p->locals.site != NONE;
     if (padding)
         op(p, OP_ICONST_0);
@@ -272,6 +283,11 @@ void probe_exit(struct probes *p, bool thrown)
         need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
     }
     probe_move(p, thrown ? CRW_MOVE_THROW : CRW_MOVE_RETURN);
+    if (p->locals.scope != NONE) {
+        op_with_local(p, OP_ILOAD, p->locals.scope);
+        call(p, CRW_UNSCOPE, CRW_UNSCOPE_TYPE);
+        need_stack(p, p->plan->flow.method->max_stack + 2U);
+    }
 }
 
 void probe_adopt(struct probes *p, const struct insn *insn)

@@ -7,6 +7,7 @@
 struct probe_locals {
     uint32_t array; /* long[]: the counters, in the array style */
     uint32_t site;  /* int: the latest site, if there are several */
+    uint32_t scope; /* int: what CRW_SCOPE returned */
     uint32_t longs; /* where the longs begin */
     uint32_t frame; /* its place in the calling-context tree */
     uint32_t start; /* the clock at its entry, if it is traced */

@@ -25,7 +25,9 @@ enum crw_status crw_plan_class(struct arena *arena, const struct crw_class *cls,
         .probed = ARENA_NEW(arena, struct crw_probed, cls->method_count),
     };
     for (uint32_t m = 0; m < cls->method_count && !arena->failed; m++) {
-        out->probed[m].status = (uint8_t)plan_method(arena, cls, m, options, &out->plans[m]);
+        const struct crw_method *method = &cls->methods[m];
+        unsigned role = options->role && method->code ? options->role(cls, method) : 0;
+        out->probed[m].status = (uint8_t)plan_method(arena, cls, m, options, role, &out->plans[m]);
         if (out->plans[m])
             take_slots(&out->needed, out->plans[m]);
     }

@@ -23,6 +23,11 @@
 #define CRW_CLOCK_TYPE "()J"
 #define CRW_TRACED "traced" /* a method id, the clock at its entry, and whether it threw */
 #define CRW_TRACED_TYPE "(IJZ)V"
+/* For methods that reveal or hide: the first takes the role, and the second what that returned. */
+#define CRW_SCOPE "scope"
+#define CRW_SCOPE_TYPE "(I)I"
+#define CRW_UNSCOPE "unscope"
+#define CRW_UNSCOPE_TYPE "(I)V"
 #define CRW_ADOPT "adopt" /* see crw_options.thread_field */
 #define CRW_ADOPT_TYPE "()V"
 
@@ -42,13 +47,24 @@ enum crw_move {
 
 enum crw_style { CRW_OFF_HEAP, CRW_ARRAYS };
 
+enum crw_role {
+    CRW_IS_TRACED = 1,
+    /* It and all that it calls are to be counted, or are not. The runtime class sees to that. */
+    CRW_REVEALS = 2,
+    CRW_HIDES = 4,
+    CRW_IS_LEFT_OUT = 8, /* it gets no probes, as if it had no code */
+    /* The plan's answer to CRW_REVEALS where super() could end the frame unseen. */
+    CRW_CANNOT_REVEAL = 16,
+};
+
 struct crw_options {
     enum crw_style style;
     /* For java.lang.Thread, else NULL: the field that leads to a thread's counters. Constructors
      * call CRW_ADOPT first, and so does whatever has just assigned to the field. */
     const char *thread_field;
     bool tree; /* report entries and exits, for a calling-context tree */
-    bool (*traces)(const struct crw_class *cls, const struct crw_method *method); /* or NULL */
+    /* A set of enum crw_role, or NULL for none. */
+    unsigned (*role)(const struct crw_class *cls, const struct crw_method *method);
 };
 
 /* A method has `counters` for its probes, the first of which counts its calls, and `throws` for
@@ -65,6 +81,7 @@ struct crw_probed {
     uint32_t counters, throws;
     uint16_t code_size; /* with probes */
     uint8_t status;     /* enum crw_status; unless CRW_OK, the method is unchanged */
+    uint8_t role;       /* enum crw_role */
     bool compact;       /* it only fits without loop counters */
 };
 

@@ -116,8 +116,12 @@ static bool link_native(JNIEnv *env, jclass runtime, const char *name, const cha
     return !vm_failed(env);
 }
 
-bool builder_define(struct builder *b, JNIEnv *env, bool annotated)
+jclass builder_define(struct builder *b, JNIEnv *env, bool annotated)
 {
+    builder_native(b, CRW_CLOCK, CRW_CLOCK_TYPE);
+    builder_native(b, CRW_TRACED, CRW_TRACED_TYPE);
+    builder_native(b, CRW_SCOPE, CRW_SCOPE_TYPE);
+    builder_native(b, CRW_UNSCOPE, CRW_UNSCOPE_TYPE);
     uint32_t this_class = crw_pool_class(&b->pool, crw_text(CRW_RUNTIME));
     uint32_t superclass = crw_pool_class(&b->pool, crw_text("java/lang/Object"));
     struct writer file = {.arena = &b->arena};
@@ -142,7 +146,7 @@ bool builder_define(struct builder *b, JNIEnv *env, bool annotated)
     for (uint32_t i = 0; i < b->native_count && linked; i++)
         linked = link_native(env, runtime, b->natives[i].name, b->natives[i].type);
     arena_release(&b->arena);
-    return linked;
+    return linked ? runtime : NULL;
 }
 
 void emit(struct builder *b, uint32_t opcode)

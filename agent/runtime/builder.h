@@ -6,7 +6,7 @@
 #include "crw.h"
 #include "opcodes.h"
 
-enum { MOST_NATIVES = 8 };
+enum { MOST_NATIVES = 16 };
 
 struct builder {
     struct arena arena;
@@ -32,8 +32,9 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
 /* Adds a public method that the agent exports as Java_java_lang_Bprof_NAME. */
 void builder_native(struct builder *b, const char *name, const char *type);
 
-/* Defines the class, calls each native method with -1 for every argument, and frees the builder. */
-bool builder_define(struct builder *b, JNIEnv *env, bool annotated);
+/* Adds the natives that both styles have, defines the class, calls each native with -1 for every
+ * argument, and frees the builder. Returns a local reference, or NULL. */
+jclass builder_define(struct builder *b, JNIEnv *env, bool annotated);
 
 void emit(struct builder *b, uint32_t opcode);
 void emit_local(struct builder *b, uint32_t opcode, uint32_t local);

@@ -1,4 +1,4 @@
-/* The runtime class's methods. Off-heap, every number that a caller passes is masked, so none can
+/* The runtime class for off-heap counters. Every number that a caller passes is masked, so none can
  * write outside the counters. All that they call is native, and therefore has no probes. */
 #include "runtime.h"
 
@@ -173,6 +173,15 @@ static void emit_add(struct emitter *e)
     builder_method(&e->b, ACC_PUBLIC, CRW_ADD, CRW_ADD_TYPE, 8, 5);
 }
 
+/* Sets BASE, and begins an access to the thread's place in the tree. */
+static void begin_position(struct emitter *e)
+{
+    push_region(e);
+    emit_local(&e->b, OP_LSTORE, BASE);
+    begin_access(e);
+    push_cells(e, offsetof(struct cell, current));
+}
+
 /* Sets NODE for the method id in local 0, and may correct FOUND. See contexts.h. */
 static void find_child(struct emitter *e)
 {
@@ -219,10 +228,7 @@ static void find_child(struct emitter *e)
 static void emit_enter(struct emitter *e)
 {
     struct builder *b = &e->b;
-    push_region(e);
-    emit_local(b, OP_LSTORE, BASE);
-    begin_access(e);
-    push_cells(e, offsetof(struct cell, current));
+    begin_position(e);
     load(e);
     emit(b, OP_DUP2);
     emit_local(b, OP_LSTORE, FOUND);
@@ -274,10 +280,7 @@ static void pick_node(struct builder *b, uint32_t byte)
 static void emit_move(struct emitter *e)
 {
     struct builder *b = &e->b;
-    push_region(e);
-    emit_local(b, OP_LSTORE, BASE);
-    begin_access(e);
-    push_cells(e, offsetof(struct cell, current));
+    begin_position(e);
     pick_node(b, 1);
     emit_apply(b, OP_LSHL, CONTEXT_BITS);
     pick_node(b, 0);
@@ -317,22 +320,14 @@ static void emit_charge(struct emitter *e)
     builder_method(b, ACC_PUBLIC, CRW_CHARGE, CRW_CHARGE_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
-static void add_trace_natives(struct builder *b)
-{
-    if (options.trace.count) {
-        builder_native(b, CRW_CLOCK, CRW_CLOCK_TYPE);
-        builder_native(b, CRW_TRACED, CRW_TRACED_TYPE);
-    }
-}
-
-bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
+jclass runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
 {
     struct emitter e = {.shape = shape, .unsafe = runtime_unsafe(shape)};
     struct builder *b = &e.b;
     builder_begin(b);
     const char *getter_type = arena_printf(&b->arena, "()L%s;", e.unsafe);
     if (!getter_type)
-        return false;
+        return NULL;
     e.unsafe_field = builder_field(b, ACC_STATIC | ACC_FINAL, "unsafe", getter_type + 2);
     e.region_field = builder_field(b, 0, REGION_FIELD, "J");
     emit_call(b, OP_INVOKESTATIC, e.unsafe, "getUnsafe", getter_type);
@@ -340,29 +335,14 @@ bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
     emit(b, OP_RETURN);
     builder_method(b, 0, "<clinit>", "()V", 1, 0);
 
-    if (options.cpu == PROFILE_CPU_TIMES) {
+    emit_add(&e);
+    if (shape->cache) {
         emit_enter(&e);
         emit_move(&e);
         emit_charge(&e);
         builder_native(b, "child", "(JI)J");
-    } else {
-        emit_add(&e);
     }
     builder_native(b, CRW_ADOPT, CRW_ADOPT_TYPE);
-    add_trace_natives(b);
-    return builder_define(b, env, true);
-}
 
-bool runtime_define_arrays(JNIEnv *env)
-{
-    struct builder b;
-    builder_begin(&b);
-    builder_native(&b, CRW_COUNTERS, CRW_COUNTERS_TYPE);
-    if (options.cpu == PROFILE_CPU_TIMES) {
-        builder_native(&b, CRW_ENTER, CRW_ENTER_TYPE);
-        builder_native(&b, CRW_MOVE, CRW_MOVE_TYPE);
-        builder_native(&b, CRW_CHARGE, CRW_CHARGE_TYPE);
-    }
-    add_trace_natives(&b);
-    return builder_define(&b, env, false);
+    return builder_define(b, env, true);
 }

@@ -15,8 +15,8 @@
 struct off_heap_shape {
     char *base;
     uint32_t slot_bits, region_bits, region_shift;
-    int64_t *weights;        /* with cpu=times: per slot */
-    const uint64_t *cache;   /* with cpu=times: see contexts.h */
+    int64_t *weights;        /* for cpu=times, or NULL: per slot */
+    uint64_t *cache;         /* likewise: see contexts.h */
     jlong stack_size_offset; /* of Thread.stackSize, whose top bits are the region; or 0 */
     bool modular;            /* JDK 9 or later */
 };
@@ -26,8 +26,10 @@ static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
     return shape->modular ? "jdk/internal/misc/Unsafe" : "sun/misc/Unsafe";
 }
 
-bool runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
-bool runtime_define_arrays(JNIEnv *env);
+/* The class has all that any options could need, as no method can be added later. NULL if it cannot
+ * be defined. */
+jclass runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
+jclass runtime_define_arrays(JNIEnv *env);
 
 /* Whether a frame of the runtime class at this location has yet to change a counter. */
 bool runtime_is_before_store(jlong location);
