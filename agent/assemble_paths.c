@@ -1,19 +1,15 @@
-/* Turns the ledger's cells into the profile's paths, and completes their times. */
-#include <stdlib.h>
-
-#include "assemble.h"
-#include "call_tree.h"
+/* Turns the ledger's cells into the profile's paths. */
+#include "budget.h"
 #include "paths.h"
 
 #define NONE PROFILE_NONE
-#define OUTSIDE_JAVA "[outside Java]"
 
 struct forest {
     struct catalog *catalog;
     uint32_t (*native_method)(struct catalog *, uint32_t);
     struct arena arena;
-    uint32_t *methods;           /* per callee: its index in the profile, plus one */
-    uint32_t *places;            /* per node: its latest path in the profile, plus one */
+    uint32_t *methods;           /* per method id: its index in the profile, plus one */
+    uint32_t *places;            /* per node's rank: its latest path in the profile, plus one */
     uint32_t *chain;             /* nodes that wait for their ancestors */
     uint32_t thread, first_path; /* of the row in hand */
 };
@@ -21,21 +17,27 @@ struct forest {
 static uint32_t method_of(struct forest *f, uint32_t node)
 {
     if (node <= CONTEXT_FOLDED)
-        return catalog_label(f->catalog, node == CONTEXT_ROOT ? OUTSIDE_JAVA : PROFILE_FOLDED);
+        return catalog_label(f->catalog,
+                             node == CONTEXT_ROOT ? PATHS_OUTSIDE_JAVA : PROFILE_FOLDED);
     uint32_t callee = contexts_at(node)->callee;
+    if (callee >= FIRST_NATIVE_CALLEE)
+        return f->native_method(f->catalog, callee - FIRST_NATIVE_CALLEE);
     if (!f->methods[callee])
-        f->methods[callee] = 1 + (callee >= FIRST_NATIVE_CALLEE
-                                      ? f->native_method(f->catalog, callee - FIRST_NATIVE_CALLEE)
-                                      : catalog_method(f->catalog, classes_method(callee)));
+        f->methods[callee] = 1 + catalog_method(f->catalog, classes_method(callee));
     return f->methods[callee] - 1;
+}
+
+static uint32_t *place_of(const struct forest *f, uint32_t node)
+{
+    return &f->places[contexts_rank(node)];
 }
 
 static bool is_placed(const struct forest *f, uint32_t node)
 {
-    return f->places[node] > f->first_path;
+    return *place_of(f, node) > f->first_path;
 }
 
-static bool add_path(struct profile *p, uint32_t parent, uint32_t thread, uint32_t method)
+bool paths_append(struct profile *p, uint32_t parent, uint32_t thread, uint32_t method)
 {
     struct profile_timing *t = &p->timing;
     struct profile_path *paths = arena_grow(&p->arena, t->paths, t->path_count, sizeof *paths);
@@ -60,26 +62,28 @@ static struct profile_path *place(struct forest *f, uint32_t node)
     }
     while (waiting) {
         uint32_t n = f->chain[--waiting], parent = contexts_at(n)->parent;
-        if (!add_path(p, parent == CONTEXT_ROOT ? NONE : f->places[parent] - 1, f->thread,
-                      method_of(f, n)))
+        if (!paths_append(p, parent == CONTEXT_ROOT ? NONE : *place_of(f, parent) - 1, f->thread,
+                          method_of(f, n)))
             return NULL;
-        f->places[n] = t->path_count;
+        *place_of(f, n) = t->path_count;
     }
-    return &t->paths[f->places[node] - 1];
+    return &t->paths[*place_of(f, node) - 1];
 }
 
 static void add_row(struct forest *f, const struct tally *tally)
 {
     for (const struct tally_path *from = tally->paths; from; from = from->next) {
-        struct profile_path *to = place(f, from->node);
-        if (!to)
-            return;
         const struct method *method =
             from->node > CONTEXT_FOLDED ? classes_method(contexts_at(from->node)->callee) : NULL;
         uint64_t bytecodes =
             from->bytecodes + (method ? from->calls * (uint64_t)method->weights[0] : 0);
+        bytecodes = bytecodes > INT64_MAX ? 0 : bytecodes;
+        struct profile_path *to =
+            from->calls || bytecodes || from->ns ? place(f, from->node) : NULL;
+        if (!to)
+            continue;
         to->calls = from->calls;
-        to->self_bytecodes = bytecodes > INT64_MAX ? 0 : bytecodes;
+        to->self_bytecodes = bytecodes;
         to->self_ns = from->ns;
     }
 }
@@ -89,131 +93,16 @@ void paths_add_to(struct catalog *catalog, const struct ledger *ledger,
 {
     struct profile *p = catalog_profile(catalog);
     struct forest f = {.catalog = catalog, .native_method = native_method};
-    f.methods = ARENA_NEW(&f.arena, uint32_t, 1 << CALLEE_BITS);
-    f.places = ARENA_NEW(&f.arena, uint32_t, 1 << CONTEXT_BITS);
-    f.chain = ARENA_NEW(&f.arena, uint32_t, 1 << CONTEXT_BITS);
+    f.methods = ARENA_NEW(&f.arena, uint32_t, classes_method_count());
+    f.places = ARENA_NEW(&f.arena, uint32_t, contexts_rank_limit());
+    f.chain = ARENA_NEW(&f.arena, uint32_t, contexts_rank_limit());
     for (; f.thread < ledger->row_count && !f.arena.failed; f.thread++) {
         f.first_path = p->timing.path_count;
         if (ledger->rows[f.thread].tally)
             add_row(&f, ledger->rows[f.thread].tally);
     }
+    if (contexts_lack_memory() && profile_find_label(p, PROFILE_FOLDED) != NONE)
+        budget_reached(BUDGET_PATHS);
     p->arena.failed |= f.arena.failed;
     arena_release(&f.arena);
-}
-
-/* Where samples go whose stacks match no path. */
-static const char *const stray_labels[] = {OUTSIDE_JAVA, PROFILE_LOST, "[unsampled]"};
-enum { STRAYS = sizeof stray_labels / sizeof *stray_labels };
-
-struct balance {
-    bool has_paths;
-    uint64_t ticked, sampled;
-    uint64_t excess; /* of samples over ticks, on the paths that have any */
-    uint64_t strays[STRAYS];
-};
-
-struct matcher {
-    struct profile *profile;
-    struct triple_map children; /* paths, by thread, parent and method */
-    struct triple_map known;    /* paths plus one, or 0, by thread and frame */
-    uint32_t *pending;          /* frames, from the innermost */
-    uint64_t *excess;           /* by path; at first all that was sampled there */
-    struct balance *threads;
-};
-
-/* The path of a sample's stack less the frames that have no probes, or NONE. */
-static uint32_t match(struct matcher *m, const struct profile_sample *sample)
-{
-    const struct profile_frame *frames = m->profile->timing.frames;
-    uint32_t thread = sample->thread_index, known = NONE, count = 0;
-    for (uint32_t frame = sample->frame_index; frame != NONE; frame = frames[frame].parent) {
-        known = triple_map_put(&m->known, thread, frame, 0, NONE);
-        if (known != NONE)
-            break;
-        m->pending[count++] = frame;
-    }
-    uint32_t path = known == NONE ? NONE : known - 1;
-    while (count--) {
-        uint32_t frame = m->pending[count];
-        uint32_t child =
-            triple_map_put(&m->children, thread, path, frames[frame].method_index, NONE);
-        path = child == NONE ? path : child;
-        triple_map_put(&m->known, thread, frame, 0, path + 1);
-    }
-    return path;
-}
-
-static void weigh_samples(struct matcher *m)
-{
-    const struct profile_timing *t = &m->profile->timing;
-    uint32_t labels[STRAYS];
-    for (size_t i = 0; i < STRAYS; i++)
-        labels[i] = profile_find_label(m->profile, stray_labels[i]);
-    for (uint32_t i = 0; i < t->sample_count; i++) {
-        const struct profile_sample *sample = &t->samples[i];
-        struct balance *thread = &m->threads[sample->thread_index];
-        if (!thread->has_paths)
-            continue;
-        thread->sampled += sample->weight;
-        uint32_t path = match(m, sample), stray = STRAYS - 1;
-        while (stray && labels[stray] != t->frames[sample->frame_index].method_index)
-            stray--;
-        if (path == NONE)
-            path = triple_map_put(&m->children, sample->thread_index, NONE, labels[stray], NONE);
-        *(path == NONE ? &thread->strays[stray] : &m->excess[path]) += sample->weight;
-        thread->excess += path == NONE ? sample->weight : 0;
-    }
-    for (uint32_t i = 0; i < t->path_count; i++) {
-        m->excess[i] -= m->excess[i] < t->paths[i].self_ns ? m->excess[i] : t->paths[i].self_ns;
-        m->threads[t->paths[i].thread_index].excess += m->excess[i];
-    }
-}
-
-/* The part of a thread's missing time that goes with this much of its excess. */
-static uint64_t owed(const struct balance *thread, uint64_t excess)
-{
-    if (thread->sampled <= thread->ticked)
-        return 0;
-    return (uint64_t)((double)(thread->sampled - thread->ticked) / (double)thread->excess *
-                      (double)excess);
-}
-
-static void share_out(const struct matcher *m, struct catalog *catalog)
-{
-    struct profile *p = m->profile;
-    struct profile_timing *t = &p->timing;
-    for (uint32_t i = 0; i < t->path_count; i++)
-        t->paths[i].self_ns += owed(&m->threads[t->paths[i].thread_index], m->excess[i]);
-    for (uint32_t thread = 0; thread < p->thread_count; thread++) {
-        for (size_t i = 0; i < STRAYS; i++) {
-            uint64_t ns = owed(&m->threads[thread], m->threads[thread].strays[i]);
-            if (ns && add_path(p, NONE, thread, catalog_label(catalog, stray_labels[i])))
-                t->paths[t->path_count - 1].self_ns = ns;
-        }
-    }
-}
-
-void paths_complete_times(struct catalog *catalog)
-{
-    struct profile *p = catalog_profile(catalog);
-    const struct profile_timing *t = &p->timing;
-    struct arena arena = {0};
-    struct matcher m = {p,
-                        {.arena = &arena},
-                        {.arena = &arena},
-                        ARENA_NEW(&arena, uint32_t, t->frame_count),
-                        ARENA_NEW(&arena, uint64_t, t->path_count),
-                        ARENA_NEW(&arena, struct balance, p->thread_count)};
-    if (!p->arena.failed && !arena.failed && triple_map_reserve(&m.children, t->path_count)) {
-        for (uint32_t i = 0; i < t->path_count; i++) {
-            const struct profile_path *path = &t->paths[i];
-            triple_map_put(&m.children, path->thread_index, path->parent, path->method_index, i);
-            m.threads[path->thread_index].has_paths = true;
-            m.threads[path->thread_index].ticked += path->self_ns;
-        }
-        weigh_samples(&m);
-        share_out(&m, catalog);
-    }
-    p->arena.failed |= arena.failed;
-    arena_release(&arena);
 }

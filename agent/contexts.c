@@ -1,36 +1,58 @@
 #include "contexts.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+#include <signal.h>
+#include <sys/mman.h>
 
+#include "budget.h"
 #include "classes.h"
 
 /* Folded nodes are few but have many callers, so they are spaced out in the cache. */
 enum { FULL_NODES = 1 << (CONTEXT_BITS - 1), FOLDED_STRIDE = 4, NODE_LIMIT = 1 << CONTEXT_BITS };
 
+/* A node, and one thread's figures for it in a ledger. Off-heap there are also its entries in the
+ * cache, and a cell. */
+enum { NODE_BYTES = 64, OFF_HEAP_NODE_BYTES = 128 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct context *nodes;
+static struct context *_Atomic nodes;
 static _Atomic uint32_t *folded_callers; /* per callee: its node under CONTEXT_FOLDED */
 static volatile uint64_t *cache;         /* only on 64-bit machines, where a store is whole */
-static _Atomic uint32_t full_count = CONTEXT_FOLDED + 1;
-static uint32_t folded_count = FULL_NODES;
+static _Atomic uint32_t full_count = CONTEXT_FOLDED + 1, folded_count = FULL_NODES;
+static atomic_bool closed, lacks_memory;
 
-/* Blocks this large come straight from the system, and take memory only where they are touched. */
-bool contexts_start(const uint64_t **cache_out)
+/* Only the pages that are touched take memory. */
+bool contexts_start(uint64_t *given_cache)
 {
-    nodes = calloc(NODE_LIMIT, sizeof *nodes);
-    folded_callers = calloc((size_t)1 << CALLEE_BITS, sizeof *folded_callers);
-    if (cache_out) {
-        uint64_t *entries =
-            calloc(CACHE_STRIDE * NODE_LIMIT + (1 << (32 - CACHE_SHIFT)), sizeof *entries);
-        *cache_out = entries;
-        cache = entries;
-    }
-    if (!nodes || !folded_callers || (cache_out && !cache))
+    const size_t size = NODE_LIMIT * sizeof *nodes + (sizeof *folded_callers << CALLEE_BITS);
+    if (nodes)
+        return true;
+    struct context *all = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (all == MAP_FAILED)
         return false;
-    nodes[CONTEXT_FOLDED].callee = UINT32_MAX;
-    nodes[CONTEXT_ROOT].first_child = CONTEXT_FOLDED;
+    madvise(all, size, MADV_NOHUGEPAGE);
+    all[CONTEXT_FOLDED].callee = UINT32_MAX;
+    all[CONTEXT_ROOT].first_child = CONTEXT_FOLDED;
+    folded_callers = (void *)(all + NODE_LIMIT);
+    cache = given_cache;
+    nodes = all;
     return true;
+}
+
+bool contexts_started(void)
+{
+    return nodes != NULL;
+}
+
+void contexts_close(void)
+{
+    lacks_memory = closed = true;
+}
+
+bool contexts_lack_memory(void)
+{
+    return lacks_memory;
 }
 
 struct context *contexts_at(uint32_t node)
@@ -38,9 +60,15 @@ struct context *contexts_at(uint32_t node)
     return &nodes[node];
 }
 
-uint32_t contexts_number(const struct context *context)
+uint32_t contexts_rank(uint32_t node)
 {
-    return (uint32_t)(context - nodes);
+    return node < FULL_NODES ? 2 * node : 2 * (node - FULL_NODES) / FOLDED_STRIDE + 1;
+}
+
+uint32_t contexts_rank_limit(void)
+{
+    uint32_t full = 2 * full_count, folded = contexts_rank(folded_count);
+    return full > folded ? full : folded;
 }
 
 static uint32_t find(uint32_t parent, uint32_t callee)
@@ -53,15 +81,49 @@ static uint32_t find(uint32_t parent, uint32_t callee)
     return node;
 }
 
-/* Returns CONTEXT_ROOT if there is no room. */
+/* Folded nodes keep the arcs exact, and grow with the program's size rather than with its run, so
+ * the cap does not hold them back. */
+static bool take_room(bool folded)
+{
+    if (folded)
+        return folded_count < NODE_LIMIT;
+    if (full_count == FULL_NODES)
+        closed = true;
+    else if (!closed && !budget_take(BUDGET_PATHS, cache ? OFF_HEAP_NODE_BYTES : NODE_BYTES))
+        contexts_close();
+    return !closed;
+}
+
+/* CVM suspends a thread by a signal, wherever it is, and the dump that does so adds nodes too. A VM
+ * that has the cache is HotSpot, which lets native code run on. */
+static void take_lock(sigset_t *former)
+{
+    sigset_t all;
+    sigfillset(&all);
+    if (!cache)
+        pthread_sigmask(SIG_BLOCK, &all, former);
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(const sigset_t *former)
+{
+    pthread_mutex_unlock(&lock);
+    if (!cache)
+        pthread_sigmask(SIG_SETMASK, former, NULL);
+}
+
+/* Returns CONTEXT_ROOT if there is no room. Once the tree is sealed, no node is on its way. */
 static uint32_t find_or_add(uint32_t parent, uint32_t callee, bool folded)
 {
+    static atomic_bool sealed;
+    bool is_final = !folded && sealed;
     uint32_t node = find(parent, callee);
-    if (node || (!folded && full_count == FULL_NODES && !find(parent, callee)))
+    if (node || is_final)
         return node;
-    pthread_mutex_lock(&lock);
+    sigset_t signals;
+    take_lock(&signals);
     node = find(parent, callee);
-    if (!node && (folded ? folded_count < NODE_LIMIT : full_count < FULL_NODES)) {
+    if (!node && take_room(folded)) {
         node = folded ? folded_count : full_count;
         nodes[node] = (struct context){parent, callee, 0, nodes[parent].first_child, 0};
         nodes[parent].first_child = node;
@@ -72,7 +134,8 @@ static uint32_t find_or_add(uint32_t parent, uint32_t callee, bool folded)
         else
             full_count++;
     }
-    pthread_mutex_unlock(&lock);
+    sealed = closed;
+    drop_lock(&signals);
     return node;
 }
 

@@ -32,13 +32,23 @@ struct context {
 enum { CACHE_STRIDE = 4, CACHE_SHIFT = 22 };
 #define CACHE_HASH 0x9E3779B1U
 
-/* Reserves the tree, and with `cache` not NULL the cache. False when memory is short. */
-bool contexts_start(const uint64_t **cache);
+/* Reserves the tree, unless that has been done: threads stand in it, so it outlasts every profile.
+ * `cache` is zeroed memory for CACHE_ENTRIES, or NULL. False when memory is short. */
+enum { CACHE_ENTRIES = (CACHE_STRIDE << CONTEXT_BITS) + (1 << (32 - CACHE_SHIFT)) };
+bool contexts_start(uint64_t *cache);
+bool contexts_started(void);
+
+/* Folds all new paths from now on, for want of memory. */
+void contexts_close(void);
+bool contexts_lack_memory(void);
 
 /* The node for a call from `parent`, made if need be. Always the same for the same arguments. */
 uint32_t contexts_child(uint32_t parent, uint32_t callee);
 void contexts_cache(uint32_t outer, uint32_t parent, uint32_t callee, uint32_t child);
 
 struct context *contexts_at(uint32_t node);
-uint32_t contexts_number(const struct context *context);
+
+/* Numbers the nodes that there are now without large gaps, for tables. */
+uint32_t contexts_rank(uint32_t node);
+uint32_t contexts_rank_limit(void);
 #endif

@@ -4,8 +4,8 @@
 #include <ffi.h>
 #include <string.h>
 
-#include "native_meter.h"
 #include "paths.h"
+#include "stopwatch.h"
 #include "threads.h"
 
 struct closure {
@@ -15,26 +15,20 @@ struct closure {
     ffi_cif cif;
 };
 
-static atomic_bool started;
-
-void closures_start(void)
-{
-    started = true;
-}
-
 /* Calls no VM function, so a pending exception is never seen. A program may read errno in a later
  * native call than the one that set it. */
 static void measure(ffi_cif *cif, void *result, void **arguments, void *data)
 {
     const struct closure *closure = data;
     int error = errno;
-    struct meter *meter = NULL;
+    struct stopwatch *watch = NULL;
     uint32_t entered = 0;
-    bool counts = atomic_load_explicit(&started, memory_order_acquire) && !threads_muted();
+    bool counts =
+        atomic_load_explicit(&closure->owner->timed, memory_order_acquire) && !threads_muted();
     if (counts) {
         entered = paths_enter_native(closure->owner->native);
-        meter = meter_enter(closure->owner->native);
-        if (!meter)
+        watch = stopwatch_enter(closure->owner->native);
+        if (!watch)
             closure->owner->lost_calls = true;
     }
     errno = error;
@@ -42,8 +36,8 @@ static void measure(ffi_cif *cif, void *result, void **arguments, void *data)
     ffi_call(cif, FFI_FN(closure->function), result, arguments);
 
     error = errno;
-    if (meter)
-        meter_leave(meter);
+    if (watch)
+        stopwatch_leave(watch);
     if (counts)
         paths_leave_native(entered);
     errno = error;

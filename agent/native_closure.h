@@ -8,13 +8,11 @@
 
 /* The closures of one method. They are never freed: a thread may be inside any of them. */
 struct closures {
-    uint32_t native;        /* its number for the meters and the call tree */
+    uint32_t native;        /* its number for the watches and the call tree */
+    atomic_bool timed;      /* or else they only pass calls on */
     atomic_bool lost_calls; /* for want of memory or of a closure */
     struct closure *list;
 };
-
-/* Until this is called, closures only pass calls on. */
-void closures_start(void);
 
 /* The stand-in for `function`, or NULL if there is no memory or no executable memory for one.
  * `descriptor` is one that the VM has accepted. One caller at a time. */

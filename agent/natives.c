@@ -6,9 +6,10 @@
 #include "hash.h"
 #include "meter.h"
 #include "native_closure.h"
-#include "native_meter.h"
 #include "native_rules.h"
 #include "options.h"
+#include "skips.h"
+#include "stopwatch.h"
 #include "table.h"
 #include "virtual.h"
 
@@ -21,6 +22,9 @@ struct native {
     uint32_t access;
     struct native_rule rule;
     struct closures closures;
+    bool is_bare;     /* a binding may have no wrapper, as nobody wanted one then */
+    bool is_selected; /* by the latest options */
+    struct stopwatch_reading kept, base; /* until the last stop; the watches' at the last start */
     UT_hash_handle hh;
 };
 
@@ -36,33 +40,30 @@ struct early_binding {
     void *function;
 };
 
-/* An environment of our own, for which the start phase begins before any Java code runs. */
-static jvmtiEnv *binder;
-static JavaVM *java;
-
 /* Nobody calls the VM with this lock, so nobody can be suspended with it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena records;
 static struct native *by_name;
 static struct table by_number;
-static bool overflowed;
+static bool overflowed, listening, measuring;
+static struct options chosen; /* a copy, as methods are bound while the options change too */
 static struct early_binding *early;
 static size_t early_count;
 
 static bool find_names(jmethodID method, struct names *out)
 {
     *out = (struct names){0};
-    return !(*binder)->GetMethodName(binder, method, &out->name, &out->descriptor, NULL) &&
-           !(*binder)->GetMethodModifiers(binder, method, &out->access) &&
-           !(*binder)->GetMethodDeclaringClass(binder, method, &out->klass) &&
-           !(*binder)->GetClassSignature(binder, out->klass, &out->signature, NULL);
+    return !(*jvmti)->GetMethodName(jvmti, method, &out->name, &out->descriptor, NULL) &&
+           !(*jvmti)->GetMethodModifiers(jvmti, method, &out->access) &&
+           !(*jvmti)->GetMethodDeclaringClass(jvmti, method, &out->klass) &&
+           !(*jvmti)->GetClassSignature(jvmti, out->klass, &out->signature, NULL);
 }
 
 static void release_names(JNIEnv *env, const struct names *names)
 {
-    (*binder)->Deallocate(binder, (unsigned char *)names->signature);
-    (*binder)->Deallocate(binder, (unsigned char *)names->name);
-    (*binder)->Deallocate(binder, (unsigned char *)names->descriptor);
+    vm_free(names->signature);
+    vm_free(names->name);
+    vm_free(names->descriptor);
     if (names->klass)
         (*env)->DeleteLocalRef(env, names->klass);
 }
@@ -97,7 +98,7 @@ static struct native *intern(const char *key, const struct native *found)
 {
     struct native *native = find(key);
     uint32_t number = HASH_COUNT(by_name);
-    if (native || number == METER_CAPACITY)
+    if (native || number == MOST_NATIVES_TIMED)
         return native;
     native = arena_copy(&records, found, sizeof *found);
     key = arena_strdup(&records, key);
@@ -124,18 +125,28 @@ static void *closure_for(struct native *native, const struct names *names, void 
     return function;
 }
 
-/* Returns the address that the VM is to call. */
+static void choose(struct arena *scratch, struct native *native)
+{
+    native->is_selected = options_select(&chosen, scratch, crw_text(native->class_name));
+    native->closures.timed = measuring && native->is_selected;
+}
+
+/* Returns the address that the VM is to call. Without a `function`, the method is only noted, as
+ * one that may have been bound before we listened. */
 static void *wrap(struct arena *scratch, const struct names *names, void *function)
 {
-    struct crw_text owner = owner_of(names);
-    if (crw_text_is(owner, CRW_RUNTIME) || !options_select(&options, scratch, owner))
+    if (crw_text_is(owner_of(names), CRW_RUNTIME))
         return function;
     struct native found;
     const char *key = describe(scratch, names, &found);
     pthread_mutex_lock(&lock);
     struct native *native = key ? intern(key, &found) : NULL;
     overflowed |= !native;
-    if (native && native->rule.cover != NATIVE_UNWRAPPED)
+    if (native) {
+        choose(scratch, native);
+        native->is_bare = !function || !native->is_selected;
+    }
+    if (native && !native->is_bare && native->rule.cover != NATIVE_UNWRAPPED)
         function = closure_for(native, names, function);
     pthread_mutex_unlock(&lock);
     return function;
@@ -192,42 +203,120 @@ static void JNICALL on_bind(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmeth
     arena_release(&scratch);
 }
 
-void natives_load(JavaVM *vm)
+static bool listen_to_bindings(void)
 {
-    if (!options.natives)
-        return;
-    java = vm;
-    const jvmtiCapabilities binding = {.can_generate_native_method_bind_events = 1};
-    const jvmtiEventCallbacks callbacks = {.NativeMethodBind = on_bind};
-    if (!meter_prepare() || (*vm)->GetEnv(vm, (void **)&binder, JVMTI_VERSION_1_0) != JNI_OK ||
-        (*binder)->AddCapabilities(binder, &binding) ||
-        (*binder)->SetEventCallbacks(binder, &callbacks, sizeof callbacks) ||
-        (*binder)->SetEventNotificationMode(binder, JVMTI_ENABLE, JVMTI_EVENT_NATIVE_METHOD_BIND,
-                                            NULL)) {
-        say("this VM does not let native methods be wrapped; they are not timed");
-        return;
+    pthread_mutex_lock(&lock);
+    chosen = options;
+    pthread_mutex_unlock(&lock);
+    listening =
+        listening ||
+        (vm_request((jvmtiCapabilities){.can_generate_native_method_bind_events = 1}) &&
+         stopwatch_prepare() && vm_listen(JVMTI_EVENT_NATIVE_METHOD_BIND, (vm_callback)on_bind));
+    return listening;
+}
+
+static bool wanted(void)
+{
+    return options.natives;
+}
+
+/* With an early start, methods have names before any Java code runs. */
+static void load(void)
+{
+    if (wanted() && !attached_late && listen_to_bindings())
+        vm_request(vm_capability(EARLY_START_BIT));
+}
+
+static void note_methods(JNIEnv *env, struct arena *scratch, jclass klass)
+{
+    jint count = 0;
+    jmethodID *methods = NULL;
+    (*jvmti)->GetClassMethods(jvmti, klass, &count, &methods);
+    for (jint i = 0; i < count; i++) {
+        struct names names = {0};
+        jboolean is_native = JNI_FALSE;
+        (*jvmti)->IsMethodNative(jvmti, methods[i], &is_native);
+        if (is_native && find_names(methods[i], &names))
+            wrap(scratch, &names, NULL);
+        release_names(env, &names);
+        arena_reset(scratch);
     }
-    const jvmtiCapabilities early_start = vm_capability(EARLY_START_BIT);
-    (*binder)->AddCapabilities(binder, &early_start);
+    vm_free(methods);
 }
 
-void natives_start(void)
+/* JVMTI does not tell what a method is bound to, and unbinding would break those that a library
+ * has registered. So they stay as they are, and are named. One that turns out to be unbound is
+ * wrapped at its first call. */
+static void note_loaded(JNIEnv *env)
 {
-    closures_start();
+    struct arena scratch = {0};
+    jint count = 0;
+    jclass *classes = NULL;
+    (*jvmti)->GetLoadedClasses(jvmti, &count, &classes);
+    vm_expect_references(env, count);
+    for (jint i = 0; i < count; i++) {
+        note_methods(env, &scratch, classes[i]);
+        (*env)->DeleteLocalRef(env, classes[i]);
+    }
+    vm_free(classes);
+    arena_release(&scratch);
 }
 
-/* NULL unless natives are wrapped. */
-static JNIEnv *current_env(void)
+/* The watches only ever go forward, and calls in progress count up to the moment. */
+static struct stopwatch_reading measured(const struct native *native)
 {
-    JNIEnv *env = NULL;
-    if (binder)
-        (*java)->GetEnv(java, (void **)&env, JNI_VERSION_1_2);
-    return env;
+    if (!native->closures.timed)
+        return native->kept;
+    struct stopwatch_reading now = stopwatch_read(native->closures.native);
+    return (struct stopwatch_reading){
+        native->kept.calls + now.calls - native->base.calls,
+        native->kept.ns + (now.ns > native->base.ns ? now.ns - native->base.ns : 0)};
+}
+
+/* Ends a stretch of measuring, and perhaps begins the next. */
+static void turn(bool measure, bool keep)
+{
+    struct arena scratch = {0};
+    pthread_mutex_lock(&lock);
+    measuring = measure;
+    for (struct native *native = by_name; native; native = native->hh.next) {
+        native->kept = keep ? measured(native) : (struct stopwatch_reading){0, 0};
+        native->base = stopwatch_read(native->closures.native);
+        choose(&scratch, native);
+    }
+    pthread_mutex_unlock(&lock);
+    arena_release(&scratch);
+}
+
+static bool start(JNIEnv *env)
+{
+    bool is_late = !listening;
+    if (!listen_to_bindings()) {
+        say("this VM does not let native methods be wrapped; they are not timed");
+        return false;
+    }
+    if (is_late)
+        note_loaded(env);
+    turn(true, true);
+    return true;
+}
+
+/* Methods that are bound meanwhile still get wrappers, for the next start. */
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    turn(false, true);
+}
+
+static void reset(JNIEnv *env)
+{
+    (void)env;
+    turn(measuring, false);
 }
 
 uint32_t natives_number(jmethodID method)
 {
-    JNIEnv *env = current_env();
+    JNIEnv *env = wanted() ? vm_env() : NULL;
     if (!env)
         return UINT32_MAX;
     struct names names;
@@ -237,7 +326,9 @@ uint32_t natives_number(jmethodID method)
     release_names(env, &names);
     pthread_mutex_lock(&lock);
     const struct native *native = key ? find(key) : NULL;
-    uint32_t number = native && native->closures.list ? native->closures.native : UINT32_MAX;
+    uint32_t number = native && native->is_selected && native->closures.list
+                          ? native->closures.native
+                          : UINT32_MAX;
     pthread_mutex_unlock(&lock);
     arena_release(&scratch);
     return number;
@@ -252,12 +343,13 @@ uint32_t natives_method(struct catalog *catalog, uint32_t number)
 
 static void add_calls(struct catalog *catalog, const struct native *native, bool virtual_threads)
 {
-    struct meter_reading reading = meter_read(native->closures.native);
+    struct stopwatch_reading reading = measured(native);
     uint32_t index =
         reading.calls ? natives_method(catalog, native->closures.native) : PROFILE_NONE;
     if (index == PROFILE_NONE)
         return;
-    bool partial = native->closures.lost_calls || native->rule.cover == NATIVE_BYPASSED ||
+    bool partial = native->closures.lost_calls || native->is_bare ||
+                   native->rule.cover == NATIVE_BYPASSED ||
                    (native->rule.cover == NATIVE_PREEMPTED && virtual_threads);
     struct profile_method *method = &catalog_profile(catalog)->methods[index];
     method->flags |= PROFILE_WRAPPED | (partial ? PROFILE_PARTIAL : 0U);
@@ -265,54 +357,42 @@ static void add_calls(struct catalog *catalog, const struct native *native, bool
     method->native_ns = reading.ns;
 }
 
-/* Even HotSpot's interpreter has its own CRC32, so those natives need never be announced. */
-static void add_skips(struct profile *profile, bool has_crc)
+static const char *why_skipped(const struct native *native)
 {
-    struct profile_skip *skips = ARENA_NEW(&profile->arena, struct profile_skip,
-                                           profile->skip_count + HASH_COUNT(by_name) + 2);
-    if (!skips)
-        return;
-    for (uint32_t i = 0; i < profile->skip_count; i++)
-        skips[i] = profile->skips[i];
-    profile->skips = skips;
-    for (const struct native *native = by_name; native; native = native->hh.next) {
-        const char *reason = native->closures.lost_calls ? "native without memory for a wrapper"
-                                                         : native->rule.reason;
-        if (reason)
-            skips[profile->skip_count++] = (struct profile_skip){native->hh.key, reason};
-    }
-    if (has_crc)
-        skips[profile->skip_count++] =
-            (struct profile_skip){"java.util.zip.CRC32.update*", NATIVE_INTRINSIC_REASON};
-    if (overflowed || early_count)
-        skips[profile->skip_count++] =
-            (struct profile_skip){"(more natives)", "too many to wrap, or never named"};
+    if (native->closures.lost_calls)
+        return "native without memory for a wrapper";
+    if (native->rule.reason || !native->is_bare)
+        return native->rule.reason;
+    return "native that may have been bound before natives=y applied to it";
 }
 
-void natives_add_to(struct catalog *catalog)
+/* Even HotSpot's interpreter has its own CRC32, so those natives need never be announced. */
+static void add_to(JNIEnv *env, struct catalog *catalog)
 {
-    JNIEnv *env = current_env();
-    if (!env)
+    if (!listening)
         return;
     bool virtual_threads = virtual_in_use();
-    bool has_crc = options_select(&options, &catalog_profile(catalog)->arena, crw_text(CRC)) &&
-                   vm_loaded_class(env, CRC);
+    if (options_select(&options, &catalog_profile(catalog)->arena, crw_text(CRC)) &&
+        vm_loaded_class(env, CRC))
+        skips_append(catalog_profile(catalog), "java.util.zip.CRC32.update*",
+                     NATIVE_INTRINSIC_REASON);
     pthread_mutex_lock(&lock);
-    for (const struct native *native = by_name; native; native = native->hh.next)
+    for (const struct native *native = by_name; native; native = native->hh.next) {
         add_calls(catalog, native, virtual_threads);
-    add_skips(catalog_profile(catalog), has_crc);
+        if (native->is_selected && why_skipped(native))
+            skips_append(catalog_profile(catalog), native->hh.key, why_skipped(native));
+    }
+    if (overflowed || early_count)
+        skips_append(catalog_profile(catalog), "(more natives)",
+                     "too many to wrap, or never named");
     pthread_mutex_unlock(&lock);
 }
 
-static bool wanted(void)
-{
-    return options.natives;
-}
-
-static void add_to(JNIEnv *env, struct catalog *catalog)
-{
-    (void)env;
-    natives_add_to(catalog);
-}
-
-const struct meter natives_meter = {.wanted = wanted, .add_to = add_to};
+const struct meter natives_meter = {
+    .load = load,
+    .wanted = wanted,
+    .start = start,
+    .stop = stop,
+    .reset = reset,
+    .add_to = add_to,
+};

@@ -2,12 +2,16 @@
  * those for JNI methods and for a miss in the cache.  enum crw_move describes frames. */
 #include "paths.h"
 
+#include "budget.h"
 #include "options.h"
 #include "origin.h"
 #include "runtime/runtime.h"
 #include "threads.h"
 
-enum { NODE_MASK = (1 << CONTEXT_BITS) - 1 };
+enum {
+    NODE_MASK = (1 << CONTEXT_BITS) - 1,
+    PAGED_CELL_BYTES = sizeof(struct cell) + sizeof(void *)
+};
 #define NOT_ENTERED UINT32_MAX
 
 static struct cell *find_cell(const struct walker *walker, uint32_t node)
@@ -17,13 +21,18 @@ static struct cell *find_cell(const struct walker *walker, uint32_t node)
     return walker->paged ? table_get(walker->paged, node) : NULL;
 }
 
-/* When memory is short, the arena says so at the dump. */
+/* No call may be lost, so at the cap it is the tree that stops growing. When memory is short, the
+ * arena says so at the dump. */
 static struct cell *make_cell(struct walker *walker, uint32_t node)
 {
     static struct cell lost;
     struct cell *cell = find_cell(walker, node);
     if (cell)
         return cell;
+    if (budget_take(BUDGET_PATHS, PAGED_CELL_BYTES))
+        walker->booked += PAGED_CELL_BYTES;
+    else
+        contexts_close();
     if (!walker->paged)
         walker->paged = ARENA_NEW(&walker->arena, struct table, 1);
     cell = ARENA_NEW(&walker->arena, struct cell, 1);
@@ -118,7 +127,7 @@ void paths_tick(uint64_t ns)
 
 uint32_t paths_enter_native(uint32_t native)
 {
-    struct walker *walker = threads_current() ? threads_walker() : NULL;
+    struct walker *walker = contexts_started() && threads_current() ? threads_walker() : NULL;
     return walker ? enter(NULL, walker, FIRST_NATIVE_CALLEE + native) >> CONTEXT_BITS & NODE_MASK
                   : NOT_ENTERED;
 }
@@ -129,39 +138,44 @@ void paths_leave_native(uint32_t entered)
         move_to(threads_walker(), entered);
 }
 
-void JNICALL paths_on_mount(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+void paths_mount(struct walker *walker, uint32_t node)
 {
-    (void)unused, (void)env, (void)thread;
-    struct walker *walker = threads_walker();
-    void *place = NULL;
     if (!walker)
         return;
     walker->before_mount = current_node(walker);
-    if ((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &place) == JVMTI_ERROR_NONE && place)
-        move_to(walker, contexts_number(place));
+    if (node)
+        move_to(walker, node);
 }
 
-void JNICALL paths_on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread thread)
+uint32_t paths_unmount(struct walker *walker)
 {
-    (void)unused, (void)env, (void)thread;
-    struct walker *walker = threads_walker();
     if (!walker)
-        return;
-    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, contexts_at(current_node(walker)));
+        return CONTEXT_ROOT;
+    uint32_t node = current_node(walker);
     move_to(walker, walker->before_mount);
+    return node;
+}
+
+/* Any code can call the runtime's natives, and frames from an earlier profile do. */
+static bool is_callee(jint id)
+{
+    return contexts_started() && classes_method((uint32_t)id);
 }
 
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jlong found,
                                                    jint id)
 {
     (void)runtime;
-    return classes_method((uint32_t)id) ? (jlong)frame_for(env, (uint64_t)found, (uint32_t)id) : 0;
+    if (!is_callee(id))
+        return 0;
+    threads_current(); /* a thread that is older than an attach finds its record, for paths_tick */
+    return (jlong)frame_for(env, (uint64_t)found, (uint32_t)id);
 }
 
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, jint id, jint slot)
 {
     (void)runtime, (void)slot;
-    struct walker *walker = classes_method((uint32_t)id) ? threads_walker() : NULL;
+    struct walker *walker = is_callee(id) ? threads_walker() : NULL;
     return walker ? (jlong)enter(env, walker, (uint32_t)id) : 0;
 }
 
@@ -176,7 +190,7 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_charge(JNIEnv *env, jclass runtime, 
                                                    jlong amount, jlong frame)
 {
     (void)env, (void)runtime;
-    struct walker *walker = threads_walker();
+    struct walker *walker = contexts_started() ? threads_walker() : NULL;
     uint32_t node = (uint32_t)frame & NODE_MASK;
     const struct method *method = walker && node ? classes_method(contexts_at(node)->callee) : NULL;
     if (method && (uint32_t)value < method_values(method))
@@ -196,6 +210,8 @@ void paths_read(const struct walker *walker, bool migrates, struct tally *tally)
 {
     uint32_t node = CONTEXT_ROOT;
     bool descend;
+    if (!contexts_started())
+        return;
     do {
         const struct cell *cell = find_cell(walker, node);
         bool used = cell && (cell->calls | cell->bytecodes | cell->ns);
@@ -208,7 +224,7 @@ void paths_read(const struct walker *walker, bool migrates, struct tally *tally)
 
 void paths_follow(uint32_t *node, const struct method *method, int32_t weight, struct tally *tally)
 {
-    if (options.cpu == PROFILE_CPU_TIMES) {
+    if (contexts_started()) {
         *node = contexts_child(*node, method_id(method));
         tally_add_path(tally, *node, 0, (uint64_t)weight, 0);
     }
@@ -216,15 +232,18 @@ void paths_follow(uint32_t *node, const struct method *method, int32_t weight, s
 
 void paths_follow_native(uint32_t *node, uint32_t native)
 {
-    if (options.cpu == PROFILE_CPU_TIMES && native < PATHS_MAX_NATIVES)
+    if (options.cpu == PROFILE_CPU_TIMES && contexts_started() && native < PATHS_MAX_NATIVES)
         *node = contexts_child(*node, FIRST_NATIVE_CALLEE + native);
 }
 
 void paths_clear(struct walker *walker, const struct tally *tally)
 {
-    for (const struct tally_path *path = tally->paths; path && walker->flat; path = path->next)
+    for (const struct tally_path *path = tally ? tally->paths : NULL; path && walker->flat;
+         path = path->next)
         walker->flat[path->node] = (struct cell){0};
     if (walker->flat)
         walker->flat[CONTEXT_ROOT].current = CONTEXT_ROOT;
     arena_release(&walker->arena);
+    budget_return(BUDGET_PATHS, walker->booked);
+    walker->booked = 0;
 }

@@ -21,6 +21,7 @@ struct walker {
     struct cell *_Atomic innermost; /* of the paged ones */
     uint64_t current;
     uint32_t before_mount;
+    size_t booked; /* bytes, with the budget */
     struct arena arena;
 };
 
@@ -33,9 +34,10 @@ enum { PATHS_MAX_NATIVES = 1 << 20 };
 uint32_t paths_enter_native(uint32_t native);
 void paths_leave_native(uint32_t entered);
 
-/* A virtual thread takes its place in the tree from carrier to carrier. */
-void JNICALL paths_on_mount(jvmtiEnv *unused, JNIEnv *env, jthread thread);
-void JNICALL paths_on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread thread);
+/* A virtual thread takes its node from carrier to carrier. A new one has 0, and stays where its
+ * carrier stands. */
+void paths_mount(struct walker *walker, uint32_t node);
+uint32_t paths_unmount(struct walker *walker);
 
 /* Adds a thread's cells to the tally. Unless frames migrate, it has only nodes below its own. */
 void paths_read(const struct walker *walker, bool migrates, struct tally *tally);
@@ -45,11 +47,16 @@ void paths_read(const struct walker *walker, bool migrates, struct tally *tally)
 void paths_follow(uint32_t *node, const struct method *method, int32_t weight, struct tally *tally);
 void paths_follow_native(uint32_t *node, uint32_t native);
 
-/* Forgets the cells that have been read into `tally`, and frees the walker's memory. */
+/* Forgets the cells that have been read into `tally`, which may be NULL, and frees the walker's
+ * memory. */
 void paths_clear(struct walker *walker, const struct tally *tally);
 
 /* Adds the ledger's trees to the profile, whose first threads are the ledger's rows.
  * `native_method` gives a JNI method's index. */
 void paths_add_to(struct catalog *catalog, const struct ledger *ledger,
                   uint32_t (*native_method)(struct catalog *, uint32_t));
+
+/* Adds a path without figures. False when memory is short. */
+bool paths_append(struct profile *profile, uint32_t parent, uint32_t thread, uint32_t method);
+#define PATHS_OUTSIDE_JAVA "[outside Java]"
 #endif

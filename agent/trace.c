@@ -2,14 +2,15 @@
 #include "trace.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 
+#include "budget.h"
 #include "durations.h"
+#include "hash.h"
 #include "meter.h"
 #include "options.h"
+#include "skips.h"
 #include "table.h"
 #include "threads.h"
 #include "trace_log.h"
@@ -21,35 +22,45 @@ enum { STRIPES = 16 };
 static struct stripe {
     pthread_mutex_t lock;
     struct arena arena;
-    struct table traces; /* by method id */
+    struct table *traces; /* by method id */
+    size_t booked;
 } stripes[STRIPES];
 
-static atomic_bool *matched; /* per pattern */
-static atomic_bool lost_calls;
-static pthread_once_t prepared = PTHREAD_ONCE_INIT;
+/* Changed with all stripes held. Calls that began earlier do not count. */
+static uint64_t since_ns;
+static atomic_bool measuring, lost_calls;
 
-static void prepare(void)
+/* The patterns that have chosen a method, under any options. */
+static pthread_mutex_t match_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct arena match_arena;
+static struct match {
+    UT_hash_handle hh;
+} * matches;
+
+static bool has_matched(const char *pattern, bool has_now)
 {
-    matched = calloc(options.trace.count, sizeof *matched);
-    for (size_t i = 0; i < STRIPES; i++)
-        pthread_mutex_init(&stripes[i].lock, NULL);
+    struct match *match;
+    pthread_mutex_lock(&match_lock);
+    HASH_FIND(hh, matches, pattern, (unsigned)strlen(pattern), match);
+    if (!match && has_now && (match = ARENA_NEW(&match_arena, struct match, 1)))
+        HASH_ADD_KEYPTR(hh, matches, pattern, (unsigned)strlen(pattern), match);
+    pthread_mutex_unlock(&match_lock);
+    return match != NULL;
 }
 
 bool trace_selects(const struct crw_class *cls, const struct crw_method *method)
 {
-    if (!options.trace.count || !method->code)
+    const struct patterns all = options.trace;
+    if (!all.count || !method->code)
         return false;
-    pthread_once(&prepared, prepare);
     struct arena scratch = {0};
     const char *owner = crw_readable_class(&scratch, cls->name);
     const char *member = crw_readable(&scratch, method->name);
-    const char *name = scratch.failed ? NULL : arena_printf(&scratch, "%s.%s", owner, member);
     bool selected = false;
-    for (size_t i = 0; i < options.trace.count && name; i++) {
-        if (fnmatch(options.trace.items[i], name, FNM_NOESCAPE) == 0) {
+    for (size_t i = 0; i < all.count && !scratch.failed; i++) {
+        if (options_match_method(&(struct patterns){&all.items[i], 1}, owner, member)) {
             selected = true;
-            if (matched)
-                matched[i] = true;
+            has_matched(all.items[i], true);
         }
     }
     arena_release(&scratch);
@@ -62,17 +73,32 @@ JNIEXPORT jlong JNICALL Java_java_lang_Bprof_clock(JNIEnv *env, jclass runtime)
     return (jlong)monotonic_ns();
 }
 
-static void book(uint32_t id, uint64_t duration)
+static struct profile_trace *find_trace(struct stripe *stripe, uint32_t id)
+{
+    if (!stripe->traces && !(stripe->traces = ARENA_NEW(&stripe->arena, struct table, 1)))
+        return NULL;
+    struct profile_trace *trace = table_get(stripe->traces, id);
+    if (trace)
+        return trace;
+    trace = ARENA_NEW(&stripe->arena, struct profile_trace, 1);
+    return trace && table_set(stripe->traces, &stripe->arena, id, trace) ? trace : NULL;
+}
+
+/* Returns a ticket for the log, or 0. */
+static unsigned book(uint32_t id, uint64_t began, uint64_t duration)
 {
     struct stripe *stripe = &stripes[(unsigned)sched_getcpu() % STRIPES];
+    unsigned ticket = 0;
     pthread_mutex_lock(&stripe->lock);
-    struct profile_trace *trace = table_get(&stripe->traces, id);
-    if (!trace && (trace = ARENA_NEW(&stripe->arena, struct profile_trace, 1)) &&
-        !table_set(&stripe->traces, &stripe->arena, id, trace))
-        trace = NULL;
-    if (!trace || !durations_add(&stripe->arena, trace, duration))
-        lost_calls = true;
+    if (measuring && began >= since_ns) {
+        struct profile_trace *trace = find_trace(stripe, id);
+        if (trace && durations_add(&stripe->arena, trace, duration, &stripe->booked))
+            ticket = trace_log_ticket(id, duration);
+        else
+            lost_calls = true;
+    }
     pthread_mutex_unlock(&stripe->lock);
+    return ticket;
 }
 
 /* Any code can call this, with any arguments. */
@@ -82,12 +108,10 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_traced(JNIEnv *env, jclass runtime, 
     (void)runtime;
     uint64_t end = monotonic_ns(), began = (uint64_t)start;
     int error = errno;
-    if (options.trace.count && classes_method((uint32_t)id) && began >= started_ns &&
-        began <= end && !threads_muted()) {
-        pthread_once(&prepared, prepare);
-        book((uint32_t)id, end - began);
-        trace_log_offer(env, (uint32_t)id, began, end, thrown);
-    }
+    bool counts = measuring && classes_method((uint32_t)id) && began <= end && !threads_muted();
+    unsigned ticket = counts ? book((uint32_t)id, began, end - began) : 0;
+    if (ticket)
+        trace_log_offer(env, ticket, (uint32_t)id, began, end, thrown);
     errno = error;
 }
 
@@ -97,7 +121,7 @@ static void add_trace(struct catalog *catalog, uint32_t id)
     struct profile_timing *timing = &profile->timing;
     struct profile_trace sum = {0};
     for (struct stripe *stripe = stripes; stripe < stripes + STRIPES; stripe++) {
-        const struct profile_trace *part = table_get(&stripe->traces, id);
+        const struct profile_trace *part = stripe->traces ? table_get(stripe->traces, id) : NULL;
         if (part)
             durations_merge(&profile->arena, &sum, part);
     }
@@ -112,26 +136,33 @@ static void add_trace(struct catalog *catalog, uint32_t id)
     }
 }
 
-/* A call is booked before it is logged, so with the stripes held every logged call is booked. */
-void trace_add_to(struct catalog *catalog)
+static void hold_stripes(bool hold)
 {
-    if (!options.trace.count)
-        return;
-    pthread_once(&prepared, prepare);
     for (size_t i = 0; i < STRIPES; i++)
-        pthread_mutex_lock(&stripes[i].lock);
+        (hold ? pthread_mutex_lock : pthread_mutex_unlock)(&stripes[i].lock);
+}
+
+/* A call is booked before it is logged, so with the stripes held every logged call is booked. */
+static void add_to(JNIEnv *env, struct catalog *catalog)
+{
+    (void)env;
+    hold_stripes(true);
     for (uint32_t id = 0, count = classes_method_count(); id < count; id++)
         add_trace(catalog, id);
     trace_log_add_to(catalog);
-    for (size_t i = 0; i < STRIPES; i++)
-        pthread_mutex_unlock(&stripes[i].lock);
-
-    for (size_t i = 0; i < options.trace.count && matched; i++)
-        if (!matched[i])
-            say("trace=%s matched no method with bytecode in a counted class; write Class.method",
-                options.trace.items[i]);
+    hold_stripes(false);
+    for (size_t i = 0; i < options.trace.count; i++)
+        if (!has_matched(options.trace.items[i], false))
+            skips_append(catalog_profile(catalog), options.trace.items[i],
+                         "pattern of trace= that matched no method");
     if (lost_calls)
-        say("some traced calls found no memory, and are missing");
+        skips_append(catalog_profile(catalog), "(some traced calls)", "no memory");
+}
+
+static void load(void)
+{
+    for (size_t i = 0; i < STRIPES; i++)
+        pthread_mutex_init(&stripes[i].lock, NULL);
 }
 
 static bool wanted(void)
@@ -139,10 +170,57 @@ static bool wanted(void)
     return options.trace.count;
 }
 
-static void add_to(JNIEnv *env, struct catalog *catalog)
+static void turn(bool measure)
 {
-    (void)env;
-    trace_add_to(catalog);
+    hold_stripes(true);
+    measuring = measure;
+    since_ns = monotonic_ns();
+    hold_stripes(false);
 }
 
-const struct meter trace_meter = {.wanted = wanted, .add_to = add_to};
+static bool start(JNIEnv *env)
+{
+    (void)env;
+    turn(true);
+    return true;
+}
+
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    turn(false);
+}
+
+static void reset(JNIEnv *env)
+{
+    (void)env;
+    hold_stripes(true);
+    for (struct stripe *stripe = stripes; stripe < stripes + STRIPES; stripe++) {
+        arena_release(&stripe->arena);
+        budget_return(BUDGET_DETAIL, stripe->booked);
+        stripe->traces = NULL;
+        stripe->booked = 0;
+    }
+    trace_log_reset();
+    since_ns = monotonic_ns();
+    lost_calls = false;
+    hold_stripes(false);
+}
+
+static void finish(void)
+{
+    for (size_t i = 0; i < options.trace.count && since_ns; i++)
+        if (!has_matched(options.trace.items[i], false))
+            say("trace=%s matched no method with bytecode in a counted class; write Class.method",
+                options.trace.items[i]);
+}
+
+const struct meter trace_meter = {
+    .load = load,
+    .wanted = wanted,
+    .start = start,
+    .stop = stop,
+    .reset = reset,
+    .add_to = add_to,
+    .finish = finish,
+};

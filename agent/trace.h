@@ -13,5 +13,4 @@ JNIEXPORT jlong JNICALL Java_java_lang_Bprof_clock(JNIEnv *env, jclass runtime);
 JNIEXPORT void JNICALL Java_java_lang_Bprof_traced(JNIEnv *env, jclass runtime, jint id,
                                                    jlong start, jboolean thrown);
 
-void trace_add_to(struct catalog *catalog);
 #endif

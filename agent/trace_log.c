@@ -3,9 +3,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "budget.h"
 #include "hash.h"
 #include "table.h"
 #include "threads.h"
+#include "timeline.h"
 
 enum {
     MOST_CALLS = 1 << 17,
@@ -38,24 +40,39 @@ static struct arena records;
 static struct table logs;
 static uint32_t kept;
 static struct name *names;
+static size_t booked;
+static atomic_uint era = 1;
+
+/* Others draw on the same share, and the histograms matter more. */
+static bool afford(size_t size)
+{
+    bool granted =
+        booked + size <= budget_share(BUDGET_DETAIL) / 4 && budget_take(BUDGET_DETAIL, size);
+    if (granted)
+        booked += size;
+    else
+        budget_reached(BUDGET_DETAIL);
+    return granted;
+}
 
 static const char *intern(const char *text)
 {
     struct name *name;
     HASH_FIND(hh, names, text, (unsigned)strlen(text), name);
-    if (!name && HASH_COUNT(names) < MOST_NAMES && (text = arena_strdup(&records, text)) &&
-        (name = ARENA_NEW(&records, struct name, 1)))
+    if (!name && HASH_COUNT(names) < MOST_NAMES && afford(sizeof *name + strlen(text)) &&
+        (text = arena_strdup(&records, text)) && (name = ARENA_NEW(&records, struct name, 1)))
         HASH_ADD_KEYPTR(hh, names, text, (unsigned)strlen(text), name);
     return name ? name->hh.key : OTHER_THREADS;
 }
 
 /* Asking for every call would slow the traced calls around it, and asking once would miss a new
  * name. Virtual threads and their carriers have one name, so it may be kept per OS thread. */
-static const char *thread_name(JNIEnv *env, uint64_t now)
+static const char *thread_name(JNIEnv *env, unsigned ticket, uint64_t now)
 {
     static _Thread_local const char *name;
     static _Thread_local uint64_t expires;
-    if (now < expires)
+    static _Thread_local unsigned named_in;
+    if (now < expires && named_in == ticket)
         return name;
     struct arena scratch = {0};
     const struct thread *thread = threads_current();
@@ -65,6 +82,7 @@ static const char *thread_name(JNIEnv *env, uint64_t now)
     name = intern(text);
     pthread_mutex_unlock(&lock);
     arena_release(&scratch);
+    named_in = ticket;
     expires = now + NAME_LIFE_NS;
     return name;
 }
@@ -101,7 +119,8 @@ static void keep(uint32_t id, const struct call *call)
     if (!log &&
         !((log = ARENA_NEW(&records, struct log, 1)) && table_set(&logs, &records, id, log)))
         return;
-    if (log->count < (kept < MOST_CALLS ? MOST_PER_METHOD : LEAST_PER_METHOD)) {
+    if (log->count < LEAST_PER_METHOD ||
+        (kept < MOST_CALLS && log->count < MOST_PER_METHOD && afford(3 * sizeof *call))) {
         push(log, call);
         return;
     }
@@ -111,14 +130,31 @@ static void keep(uint32_t id, const struct call *call)
     log->floor_ns = fastest < UINT32_MAX ? (uint32_t)fastest + 1 : UINT32_MAX;
 }
 
-void trace_log_offer(JNIEnv *env, uint32_t id, uint64_t start, uint64_t end, bool thrown)
+unsigned trace_log_ticket(uint32_t id, uint64_t duration)
 {
     const struct log *log = table_get(&logs, id);
-    if (log && end - start < atomic_load_explicit(&log->floor_ns, memory_order_relaxed))
-        return;
-    const struct call call = {start, end - start, thread_name(env, end), thrown};
+    return log && duration < atomic_load_explicit(&log->floor_ns, memory_order_relaxed) ? 0 : era;
+}
+
+void trace_log_reset(void)
+{
     pthread_mutex_lock(&lock);
-    keep(id, &call);
+    HASH_CLEAR(hh, names);
+    arena_release(&records);
+    memset(&logs, 0, sizeof logs);
+    budget_return(BUDGET_DETAIL, booked);
+    booked = kept = 0;
+    era += 2;
+    pthread_mutex_unlock(&lock);
+}
+
+void trace_log_offer(JNIEnv *env, unsigned ticket, uint32_t id, uint64_t start, uint64_t end,
+                     bool thrown)
+{
+    const struct call call = {start, end - start, thread_name(env, ticket, end), thrown};
+    pthread_mutex_lock(&lock);
+    if (ticket == era)
+        keep(id, &call);
     pthread_mutex_unlock(&lock);
 }
 
@@ -140,7 +176,7 @@ void trace_log_add_to(struct catalog *catalog)
         for (uint32_t i = 0; method != PROFILE_NONE && i < log->count; i++) {
             const struct call *call = &log->calls[i];
             timing->calls[timing->call_count++] =
-                (struct profile_call){call->start - started_ns, call->duration,
+                (struct profile_call){timeline_place(call->start), call->duration,
                                       catalog_thread(catalog, call->thread), method, call->thrown};
         }
     }

@@ -6,14 +6,15 @@ libbprof_la_SOURCES += \
 	agent/durations.h \
 	agent/native_closure.c \
 	agent/native_closure.h \
-	agent/native_meter.c \
-	agent/native_meter.h \
+	agent/stopwatch.c \
+	agent/stopwatch.h \
 	agent/native_rules.c \
 	agent/native_rules.h \
 	agent/natives.c \
 	agent/natives.h \
 	agent/paths.c \
 	agent/paths.h \
+	agent/paths_times.c \
 	agent/sampler/arch.h \
 	agent/sampler/code_cache.c \
 	agent/sampler/code_cache.h \
@@ -30,6 +31,8 @@ libbprof_la_SOURCES += \
 	agent/sampler/publish.c \
 	agent/sampler/publish.h \
 	agent/sampler/raw.h \
+	agent/sampler/roster.c \
+	agent/sampler/roster.h \
 	agent/sampler/sampler.c \
 	agent/sampler/sampler.h \
 	agent/sampler/stacks.c \

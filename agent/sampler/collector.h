@@ -2,10 +2,13 @@
  * the weights add up. For one thread at a time. */
 #ifndef BPROF_COLLECTOR_H
 #define BPROF_COLLECTOR_H
+#include "journal.h"
 #include "ticks.h"
 
-/* With `wall`, waiting counts too. */
-void collector_start(const struct ticks_settings *given, bool wall);
+/* Opens new books, whose times count from `origin_ns`. With `wall`, waiting counts too. */
+void collector_start(const struct ticks_settings *given, bool wall, uint64_t origin_ns);
+/* Forgets all that was booked, and all tasks, which are paused. */
+void collector_reset(JNIEnv *env);
 
 /* Books the ticks, and closes the books of threads that have ended. */
 void collector_drain(JNIEnv *env);
@@ -14,13 +17,21 @@ void collector_drain(JNIEnv *env);
  */
 void collector_poll(JNIEnv *env);
 
-/* Brings the books of all threads up to date, and names their rows in `arena`. */
-void collector_settle(JNIEnv *env, struct arena *arena);
+/* Books all that the tasks have used, once they are paused. */
+void collector_close(JNIEnv *env);
 
-/* The sum of what was booked from meters, and the part of it that bprof itself used. */
-uint64_t collector_total(void);
-uint64_t collector_overhead(void);
+/* What completes the journal for a dump. It is not booked, as later ticks will cover it. */
+struct settlement {
+    struct entry *entries;
+    size_t count;
+    uint64_t total;    /* of all that the meters show */
+    uint64_t overhead; /* the part of it that bprof itself used */
+};
+
+/* Also names the rows of live threads. All of it lives in `arena`. */
+struct settlement collector_settle(JNIEnv *env, struct arena *arena);
+void collector_append(struct settlement *settlement, struct arena *arena, struct entry entry);
 
 /* A Java thread's name for its row. */
-const char *collector_name(JNIEnv *env, struct arena *arena, const struct task *task);
+const char *collector_name(JNIEnv *env, struct arena *arena, jthread thread);
 #endif

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+#include "../budget.h"
 #include "../catalog.h"
 #include "../tally.h"
 #include "stacks.h"
 
-enum { FIRST_ROOM = 512, USUAL_ROOM = 1 << 16, MOST_ROOM = 1 << 19, NAMED_ROWS = 200 };
+enum { FIRST_ROOM = 512, USUAL_ROOM = 1 << 16, NAMED_ROWS = 200 };
 enum { FINEST_SPAN_BITS = 26 };
 
 static struct arena arena;
@@ -54,12 +55,17 @@ static void join(void)
 static bool grow(void)
 {
     size_t larger = room ? 2 * room : FIRST_ROOM;
-    struct entry *moved = larger <= MOST_ROOM ? realloc(entries, larger * sizeof *moved) : NULL;
+    struct entry *moved = realloc(entries, larger * sizeof *moved);
     if (moved) {
         entries = moved;
         room = larger;
     }
     return moved != NULL;
+}
+
+static bool may_grow(void)
+{
+    return !room || 2 * room * sizeof *entries <= budget_share(BUDGET_SAMPLES) / SAMPLES_USERS;
 }
 
 static bool is_crowded(void)
@@ -68,22 +74,37 @@ static bool is_crowded(void)
 }
 
 /* First times get coarser, up to a sixteenth of the run. Then the journal grows, and at last the
- * rarest stacks are folded. */
+ * rarest stacks are folded. Each thread keeps an entry, whatever the cap. */
 static void make_room(uint64_t now)
 {
     hand_down();
-    if ((room < USUAL_ROOM && grow()) || !room)
+    if ((room < USUAL_ROOM && may_grow() && grow()) || !room)
         return;
     for (join(); is_crowded() && now >> span_bits > 32; join())
         span_bits++;
-    if (!is_crowded() || grow())
+    if (!is_crowded() || (may_grow() && grow()))
         return;
+    budget_reached(BUDGET_SAMPLES);
     for (uint32_t rare = 1; is_crowded() && rare; rare *= 2) {
         for (struct entry *entry = entries; entry < entries + entry_count; entry++)
             if (entry->count <= rare)
                 *entry = (struct entry){0, entry->weight, entry->row, entry->count, NODE_FOLDED};
         join();
     }
+    if (is_crowded())
+        grow();
+}
+
+void journal_reset(void)
+{
+    entry_count = room = 0;
+    hand_down();
+    free(entries);
+    entries = NULL;
+    span_bits = FINEST_SPAN_BITS;
+    HASH_CLEAR(hh, named);
+    HASH_CLEAR(hh, families);
+    arena_release(&arena);
 }
 
 void journal_add(struct entry entry)

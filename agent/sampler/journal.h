@@ -22,6 +22,8 @@ struct entry {
     uint32_t count, node;
 };
 
+/* Empties the journal, and frees all rows but those of live threads. */
+void journal_reset(void);
 void journal_add(struct entry entry);
 
 /* Counts a thread that has ended into the row for its name, which is returned, or NULL. That row

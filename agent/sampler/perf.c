@@ -54,9 +54,8 @@ static void explain(const struct event *event, int error)
             event->name, strerror(error));
 }
 
-int perf_prepare(const struct event *event, uint64_t interval, int spare_signal)
+int perf_prepare(const struct event *event, uint64_t interval, bool can_trap, int spare_signal)
 {
-    struct sigaction trap;
     page = (size_t)sysconf(_SC_PAGESIZE);
     attributes = (struct perf_event_attr){.size = sizeof attributes,
                                           .type = event->type,
@@ -65,7 +64,6 @@ int perf_prepare(const struct event *event, uint64_t interval, int spare_signal)
                                           .disabled = 1,
                                           .exclude_hv = 1,
                                           .exclude_callchain_user = 1};
-    bool can_trap = sigaction(SIGTRAP, NULL, &trap) == 0 && trap.sa_handler == SIG_DFL;
     int error = can_trap ? try_out(true, true) : EINVAL;
     if (error && event->in_kernel) {
         explain(event, error);

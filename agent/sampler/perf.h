@@ -9,7 +9,7 @@
 
 /* Finds out how the event can be had here. Returns the signal that it will send, which is SIGTRAP
  * or `spare_signal`, or says why not and returns 0. */
-int perf_prepare(const struct event *event, uint64_t interval, int spare_signal);
+int perf_prepare(const struct event *event, uint64_t interval, bool can_trap, int spare_signal);
 bool perf_sees_kernel(void);
 
 bool perf_open(struct task *task);

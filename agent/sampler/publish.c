@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "../timeline.h"
 #include "stacks.h"
 #include "symbols.h"
 
@@ -13,6 +14,7 @@ struct publisher {
     uint32_t node_count;
     struct profile_frame *places; /* per node; `parent` ends up as the index of its own frame */
     uint32_t counted_threads;
+    uint64_t origin_ns;
 };
 
 /* A node, with what it is sorted by. */
@@ -178,9 +180,9 @@ static void add_samples(struct publisher *p, const struct entry *entries, size_t
 {
     struct profile_timing *timing = &p->profile->timing;
     for (const struct entry *entry = entries; entry < entries + count; entry++)
-        timing->samples[timing->sample_count++] =
-            (struct profile_sample){entry->time_ns, entry->weight, entry->count,
-                                    thread_of(p, entry->row), p->places[entry->node].parent};
+        timing->samples[timing->sample_count++] = (struct profile_sample){
+            timeline_place(p->origin_ns + entry->time_ns), entry->weight, entry->count,
+            thread_of(p, entry->row), p->places[entry->node].parent};
 }
 
 static int by_time(const void *left, const void *right)
@@ -189,9 +191,11 @@ static int by_time(const void *left, const void *right)
     return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-void publish_samples(struct catalog *catalog, const struct entry *extra, size_t extra_count)
+void publish_samples(struct catalog *catalog, const struct entry *extra, size_t extra_count,
+                     uint64_t origin_ns)
 {
-    struct publisher p = {.catalog = catalog, .profile = catalog_profile(catalog)};
+    struct publisher p = {
+        .catalog = catalog, .profile = catalog_profile(catalog), .origin_ns = origin_ns};
     struct profile_timing *timing = &p.profile->timing;
     size_t count;
     const struct entry *entries = journal_entries(&count);

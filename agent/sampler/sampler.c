@@ -1,15 +1,16 @@
 #include "sampler.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../meter.h"
 #include "../options.h"
+#include "../timeline.h"
 #include "../virtual.h"
 #include "collector.h"
 #include "perf.h"
 #include "publish.h"
+#include "roster.h"
 #include "stacks.h"
 #include "walk.h"
 
@@ -18,263 +19,341 @@ enum { SAMPLES_INTERVAL_MS = 10, TIMES_INTERVAL_MS = 1, SCAN_MS = 100 };
 enum { THRIFT = 200 }; /* a chore waits this many times as long as it took */
 
 static struct ticks_settings settings;
-static bool wall;
-static atomic_bool running, dying;
-static jthread collector; /* an agent thread, which the program cannot list */
-static atomic_int collector_tid;
-static jrawMonitorID silence; /* never notified */
+static bool configured; /* and the books are open */
+static atomic_bool wall, running, dying, wants_ids;
+static jrawMonitorID idle; /* where the collector waits unless it is running */
 
-/* Held while collecting, and by a dump. The program's threads never wait for it. */
+/* Held while collecting, and by the session's calls. The program's threads never wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t next_poll, next_scan, next_ids;
 
-/* The process's CPU time as the VM was ready, as we were, and at the dump. */
-static uint64_t vm_ready_ns, agent_ready_ns, dump_ns;
-static uint64_t collector_ns;
-static struct arena dump_names;
+/* The process's CPU time. */
+static struct {
+    uint64_t vm_start, own_start; /* before sampling began */
+    uint64_t sampled;             /* until the last stop */
+    uint64_t resumed;             /* the clock's reading at the last start */
+} process;
+static uint64_t origin_ns;
+
+/* From hold to release. */
+static struct arena dump_arena;
+static struct settlement settlement;
 
 static uint64_t process_cpu_ns(void)
 {
     return ticks_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static void enable(jvmtiEvent event)
+void sampler_note_vm_ready(void)
 {
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL);
+    process.vm_start = process_cpu_ns();
 }
 
-void sampler_load(void)
+static void load(void)
 {
-    jvmtiCapabilities offered = {0};
-    if (options.cpu == PROFILE_CPU_OFF)
-        return;
-    (*jvmti)->GetPotentialCapabilities(jvmti, &offered);
-    const jvmtiCapabilities wanted = {
-        .can_get_line_numbers = offered.can_get_line_numbers,
-        .can_get_source_file_name = offered.can_get_source_file_name,
-    };
-    (*jvmti)->AddCapabilities(jvmti, &wanted);
+    vm_request((jvmtiCapabilities){.can_get_line_numbers = 1, .can_get_source_file_name = 1});
+    ticks_load();
+    roster_load();
 }
 
-static jthread new_thread(JNIEnv *env)
-{
-    jint count = 0;
-    jthreadGroup *groups = NULL;
-    (*jvmti)->GetTopThreadGroups(jvmti, &count, &groups);
-    jclass klass = (*env)->FindClass(env, "java/lang/Thread");
-    jmethodID init =
-        (*env)->GetMethodID(env, klass, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
-    jstring name = vm_failed(env) ? NULL : (*env)->NewStringUTF(env, "bprof sampler");
-    jthread thread = name && count ? (*env)->NewObject(env, klass, init, groups[0], name) : NULL;
-    vm_free(groups);
-    return vm_failed(env) || !thread ? NULL : (*env)->NewGlobalRef(env, thread);
-}
-
-void sampler_prepare(JNIEnv *env, jthread current)
-{
-    if (options.cpu == PROFILE_CPU_OFF)
-        return;
-    vm_ready_ns = process_cpu_ns();
-    settings.walks = walk_start(env, current);
-    collector = new_thread(env);
-    (*jvmti)->CreateRawMonitor(jvmti, "bprof", &silence);
-}
-
-bool sampler_owns(JNIEnv *env, jthread thread)
-{
-    return collector && (*env)->IsSameObject(env, thread, collector);
-}
-
-/* The JDK keeps its helpers in the top group, and in one for threads without permissions. */
-static bool is_in_jdk_group(JNIEnv *env, jthread thread)
-{
-    jvmtiThreadInfo info = {0};
-    jvmtiThreadGroupInfo group = {0};
-    if ((*jvmti)->GetThreadInfo(jvmti, thread, &info) == JVMTI_ERROR_NONE && info.thread_group)
-        (*jvmti)->GetThreadGroupInfo(jvmti, info.thread_group, &group);
-    bool found = group.name && (!group.parent || strcmp(group.name, "InnocuousThreadGroup") == 0);
-    vm_free(info.name);
-    vm_free(group.name);
-    (*env)->DeleteLocalRef(env, info.thread_group);
-    (*env)->DeleteLocalRef(env, info.context_class_loader);
-    (*env)->DeleteLocalRef(env, group.parent);
-    return found;
-}
-
-static void begin(JNIEnv *env, jthread thread, int tid, JNIEnv *its_env, bool is_early)
+static void begin(JNIEnv *env, jthread thread, int tid)
 {
     jweak object = (*env)->NewWeakGlobalRef(env, thread);
     if (vm_failed(env) || !object)
         return;
     bool is_carrier = virtual_is_carrier(env, thread);
-    bool serves_vm = is_early || (wall && !is_carrier && is_in_jdk_group(env, thread));
-    tasks_begin(tid, settings.walks ? its_env : NULL, object, is_carrier, serves_vm);
+    bool serves_vm = wall && !is_carrier && vm_is_jdk_thread(env, thread);
+    if (!tasks_begin(tid, object, is_carrier, serves_vm))
+        (*env)->DeleteWeakGlobalRef(env, object);
 }
 
-void sampler_on_thread_start(JNIEnv *env, jthread thread)
+static void thread_start(JNIEnv *env, jthread thread)
 {
-    if (running && !tasks_current())
-        begin(env, thread, (int)syscall(SYS_gettid), env, false);
+    roster_add(env, thread);
+    if (running)
+        begin(env, thread, roster_own_tid());
 }
 
-void sampler_on_thread_end(JNIEnv *env)
+static void thread_end(JNIEnv *env, jthread thread)
 {
-    struct task *task = running ? tasks_current() : NULL;
-    if (!task)
-        return;
     struct arena scratch = {0};
-    tasks_end(task, collector_name(env, &scratch, task));
+    int tid = roster_own_tid();
+    roster_remove(env);
+    if (tasks_is_java(tid))
+        tasks_end(tid, collector_name(env, &scratch, thread));
     arena_release(&scratch);
 }
 
 /* AsyncGetCallTrace works only while this event is on. */
-void JNICALL sampler_on_class_load(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass)
+static void JNICALL on_class_load(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass)
 {
     (void)unused, (void)env, (void)thread, (void)klass;
 }
 
-void JNICALL sampler_on_class_prepare(jvmtiEnv *unused, JNIEnv *env, jthread thread, jclass klass)
+static void class_prepare(JNIEnv *env, jclass klass)
 {
-    (void)unused, (void)env, (void)thread;
-    walk_prepare_class(klass);
+    (void)env;
+    if (wants_ids)
+        walk_prepare_class(klass);
+}
+
+static uint64_t own_cpu_ns(void)
+{
+    return ticks_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* When a chore that began at this CPU time is due again. */
 static uint64_t next_turn(uint64_t began)
 {
-    uint64_t pause = THRIFT * (ticks_cpu_ns(collector_tid) - began);
+    uint64_t pause = THRIFT * (own_cpu_ns() - began);
     return monotonic_ns() + (pause > SCAN_MS * MS ? pause : SCAN_MS * MS);
 }
 
 /* Methods lack ids after another agent has redefined their class. */
 static void do_chores(JNIEnv *env)
 {
-    static uint64_t next_scan, next_ids;
     if (monotonic_ns() >= next_scan) {
-        uint64_t began = ticks_cpu_ns(collector_tid);
-        tasks_scan(collector_tid);
+        uint64_t began = own_cpu_ns();
+        tasks_claim(roster_own_tid());
+        tasks_scan();
         next_scan = next_turn(began);
     }
     if (monotonic_ns() >= next_ids && stacks_missed_ids()) {
-        uint64_t began = ticks_cpu_ns(collector_tid);
+        uint64_t began = own_cpu_ns();
         walk_prepare_all(env);
         next_ids = next_turn(began);
     }
 }
 
-/* The VM's exit would wait 300 ms for a thread that is in native code. */
-static void block_for_ever(void)
+/* Returns how long the collector may wait. */
+static uint64_t collect_once(JNIEnv *env)
 {
-    (*jvmti)->RawMonitorEnter(jvmti, silence);
-    for (;;)
-        if ((*jvmti)->RawMonitorWait(jvmti, silence, 0) != JVMTI_ERROR_INTERRUPT)
+    bool polls = wall || !settings.walks;
+    if (polls && monotonic_ns() >= next_poll) {
+        collector_poll(env);
+        next_poll =
+            monotonic_ns() + (settings.event ? SAMPLES_INTERVAL_MS * MS : settings.interval);
+    }
+    collector_drain(env);
+    do_chores(env);
+    uint64_t now = monotonic_ns(), pause = next_poll > now ? next_poll - now : 0;
+    return polls && pause < SCAN_MS * MS ? pause : SCAN_MS * MS;
+}
+
+/* The VM's exit would wait 300 ms for a thread that sleeps in native code. */
+static void wait_until_running(void)
+{
+    (*jvmti)->RawMonitorEnter(jvmti, idle);
+    while (!running || dying) {
+        jvmtiError error = (*jvmti)->RawMonitorWait(jvmti, idle, 0);
+        if (error && error != JVMTI_ERROR_INTERRUPT)
             sleep(1);
+    }
+    (*jvmti)->RawMonitorExit(jvmti, idle);
 }
 
 static void JNICALL collect(jvmtiEnv *unused, JNIEnv *env, void *nothing)
 {
     (void)unused, (void)nothing;
-    bool polls = wall || !settings.walks;
-    uint64_t period = settings.event ? SAMPLES_INTERVAL_MS * MS : settings.interval;
-    collector_tid = (int)syscall(SYS_gettid);
-    for (uint64_t next_poll = monotonic_ns() + period;;) {
-        uint64_t now = monotonic_ns(), pause = next_poll > now ? next_poll - now : 0;
-        ticks_wait(polls && pause < SCAN_MS * MS ? pause : SCAN_MS * MS);
-        if (dying)
-            block_for_ever();
+    for (;;) {
+        if (!running || dying)
+            wait_until_running();
         pthread_mutex_lock(&lock);
-        if (polls && monotonic_ns() >= next_poll) {
-            collector_poll(env);
-            next_poll = monotonic_ns() + period;
-        }
-        collector_drain(env);
-        do_chores(env);
+        uint64_t pause = running && !dying ? collect_once(env) : 0;
         pthread_mutex_unlock(&lock);
+        if (!dying)
+            timeline_beat(env);
+        ticks_wait(pause);
     }
 }
 
-static void take_on_running(JNIEnv *env, jthread current)
+static bool start_collector(JNIEnv *env)
+{
+    static bool started;
+    if (!idle && (*jvmti)->CreateRawMonitor(jvmti, "bprof", &idle))
+        return false;
+    started = started || vm_start_thread(env, "bprof sampler", collect);
+    return started;
+}
+
+static void wake_collector(void)
+{
+    (*jvmti)->RawMonitorEnter(jvmti, idle);
+    (*jvmti)->RawMonitorNotify(jvmti, idle);
+    (*jvmti)->RawMonitorExit(jvmti, idle);
+}
+
+/* A frame that is older than its class's rewriting gets an id only when JVMTI reads it. */
+static void take_on(JNIEnv *env, jthread thread, bool reads_frames)
+{
+    struct raw_frame *frames;
+    int tid = roster_find(env, thread);
+    if (tid && vm_is_our_thread(env, thread))
+        tasks_claim(tid);
+    else if (tid && !tasks_is_java(tid))
+        begin(env, thread, tid);
+    if (reads_frames)
+        stacks_read(thread, &frames);
+}
+
+static void take_on_running(JNIEnv *env, bool reads_frames)
 {
     jint count = 0;
     jthread *threads = NULL;
-    begin(env, current, (int)syscall(SYS_gettid), env, false);
     (*jvmti)->GetAllThreads(jvmti, &count, &threads);
     vm_expect_references(env, count);
     for (jint i = 0; i < count; i++) {
-        JNIEnv *its_env = NULL;
-        int tid = (*env)->IsSameObject(env, threads[i], current)
-                      ? 0
-                      : walk_identify(env, threads[i], &its_env);
-        if (tid)
-            begin(env, threads[i], tid, its_env, true);
+        take_on(env, threads[i], reads_frames);
+        (*env)->DeleteLocalRef(env, threads[i]);
     }
     vm_free(threads);
 }
 
-static void choose_source(void)
+static void find_runtime(JNIEnv *env)
 {
-    uint64_t usual = options.cpu == PROFILE_CPU_TIMES ? TIMES_INTERVAL_MS : SAMPLES_INTERVAL_MS;
+    jclass runtime = settings.tree ? vm_loaded_class(env, CRW_RUNTIME) : NULL;
+    vm_free(settings.runtime);
+    settings.runtime = NULL;
+    settings.runtime_count = 0;
+    if (runtime)
+        (*jvmti)->GetClassMethods(jvmti, runtime, &settings.runtime_count, &settings.runtime);
+    (*env)->DeleteLocalRef(env, runtime);
+}
+
+static void configure(JNIEnv *env)
+{
     wall = strcmp(options.event, "wall") == 0;
+    settings.walks = settings.walks || walk_start(env);
+    settings.tree = options.cpu == PROFILE_CPU_TIMES;
+    settings.scoped = options.within.count;
+    find_runtime(env);
     settings.event = events_find(options.event);
     if (settings.event)
         settings.interval = options.interval ? options.interval : settings.event->interval;
-    if (settings.event && ticks_start(&settings))
+    if (settings.event && ticks_configure(&settings))
         return;
+    uint64_t usual = settings.tree ? TIMES_INTERVAL_MS : SAMPLES_INTERVAL_MS;
     settings.interval = MS * (options.interval && !settings.event ? options.interval : usual);
     settings.event = NULL;
-    ticks_start(&settings);
+    ticks_configure(&settings);
 }
 
-void sampler_start(JNIEnv *env, jthread current)
+static bool open_books(void)
 {
-    if (options.cpu == PROFILE_CPU_OFF)
-        return;
-    if (!collector || !stacks_start()) {
-        say("cannot start the sampler; the profile will have no times");
-        return;
+    origin_ns = monotonic_ns();
+    collector_start(&settings, wall, origin_ns);
+    return stacks_start();
+}
+
+static void resume(JNIEnv *env, bool reads_frames)
+{
+    ticks_start();
+    tasks_resume();
+    running = true;
+    take_on_running(env, reads_frames);
+    tasks_scan();
+    process.resumed = process_cpu_ns();
+    next_poll = next_scan = 0;
+}
+
+static void pause_sampling(JNIEnv *env)
+{
+    running = false;
+    ticks_stop();
+    tasks_scan();
+    process.sampled += process_cpu_ns() - process.resumed;
+    tasks_pause();
+    collector_close(env);
+}
+
+static bool start_locked(JNIEnv *env)
+{
+    if (!configured) {
+        configure(env);
+        configured = open_books();
     }
-    jclass runtime = options.count ? vm_loaded_class(env, CRW_RUNTIME) : NULL;
-    if (runtime)
-        (*jvmti)->GetClassMethods(jvmti, runtime, &settings.runtime_count, &settings.runtime);
+    if (!configured || !start_collector(env))
+        return false;
     if (settings.walks) {
-        enable(JVMTI_EVENT_CLASS_LOAD);
-        enable(JVMTI_EVENT_CLASS_PREPARE);
+        wants_ids = true;
+        vm_listen(JVMTI_EVENT_CLASS_LOAD, (vm_callback)on_class_load);
         walk_prepare_all(env);
     }
-    choose_source();
-    collector_start(&settings, wall);
-    take_on_running(env, current);
-    tasks_scan(0);
-    agent_ready_ns = process_cpu_ns();
-    running = true;
-    enable(JVMTI_EVENT_THREAD_START);
-    enable(JVMTI_EVENT_THREAD_END);
-    if ((*jvmti)->RunAgentThread(jvmti, collector, collect, NULL, JVMTI_THREAD_NORM_PRIORITY))
-        say("cannot start the sampler's thread; most samples will be lost");
+    resume(env, settings.walks);
+    if (process.vm_start && !process.own_start)
+        process.own_start = process.resumed - process.vm_start;
+    return true;
 }
 
-void sampler_on_death(void)
+/* Even with cpu=off, the roster must hear of every thread. */
+static bool wanted(void)
 {
-    dying = true;
-    ticks_stop();
-    if (running)
-        ticks_wake();
+    return true;
 }
 
-void sampler_finish(void)
+static bool start(JNIEnv *env)
 {
-    tasks_disarm_all();
+    if (options.cpu == PROFILE_CPU_OFF)
+        return true;
+    pthread_mutex_lock(&lock);
+    bool started = running || start_locked(env);
+    pthread_mutex_unlock(&lock);
+    if (started)
+        wake_collector();
+    else
+        say("cannot start the sampler; the profile will have no times");
+    return started;
 }
 
-void sampler_hold(JNIEnv *env)
+static void stop(JNIEnv *env)
 {
     pthread_mutex_lock(&lock);
-    if (!running)
+    if (running)
+        pause_sampling(env);
+    if (atomic_exchange(&wants_ids, false))
+        vm_listen(JVMTI_EVENT_CLASS_LOAD, NULL);
+    pthread_mutex_unlock(&lock);
+    ticks_wake();
+}
+
+static void reset(JNIEnv *env)
+{
+    pthread_mutex_lock(&lock);
+    bool was_running = running;
+    if (was_running)
+        pause_sampling(env);
+    collector_reset(env);
+    memset(&process, 0, sizeof process);
+    configured = was_running && open_books();
+    if (configured)
+        resume(env, false);
+    pthread_mutex_unlock(&lock);
+    if (running)
+        wake_collector();
+}
+
+/* Time that no thread's meter accounts for, and the VM's start-up, have no thread. */
+static void add_process_time(uint64_t sampled_ns)
+{
+    static struct row vm = {.name = "(no known thread)", .kind = PROFILE_OTHER_VM, .members = 1};
+    uint64_t unknown = sampled_ns > settlement.total ? sampled_ns - settlement.total : 0;
+    collector_append(&settlement, &dump_arena,
+                     (struct entry){0, process.vm_start, &vm, 0, NODE_START_UP});
+    collector_append(&settlement, &dump_arena,
+                     (struct entry){monotonic_ns() - origin_ns, unknown, &vm, 0, NODE_UNSAMPLED});
+}
+
+static void hold(JNIEnv *env)
+{
+    pthread_mutex_lock(&lock);
+    if (!configured)
         return;
-    if (collector_tid)
-        tasks_scan(collector_tid);
-    dump_ns = process_cpu_ns();
-    collector_ns = collector_tid ? ticks_cpu_ns(collector_tid) : 0;
-    collector_settle(env, &dump_names);
+    if (running)
+        tasks_scan();
+    uint64_t sampled_ns = process.sampled + (running ? process_cpu_ns() - process.resumed : 0);
+    settlement = collector_settle(env, &dump_arena);
+    if (!settings.event && !settings.scoped)
+        add_process_time(sampled_ns);
 }
 
 static const char *mechanism(void)
@@ -287,77 +366,56 @@ static const char *mechanism(void)
     return wall ? "CPU timers per thread, and JVMTI for waiting threads" : "CPU timers per thread";
 }
 
-void sampler_add_to(struct catalog *catalog)
+static void add_to(JNIEnv *env, struct catalog *catalog)
 {
-    struct profile_timing *timing = &catalog_profile(catalog)->timing;
-    struct row vm = {.name = "(no known thread)", .kind = PROFILE_OTHER_VM, .members = 1};
-    if (!running)
+    (void)env;
+    struct profile *profile = catalog_profile(catalog);
+    struct profile_timing *timing = &profile->timing;
+    if (!configured)
         return;
     timing->cpu = options.cpu;
     timing->event = settings.event ? settings.event->name : wall ? "wall" : "cpu";
     timing->mechanism = mechanism();
     timing->interval = settings.interval;
-    if (settings.event) {
-        publish_samples(catalog, NULL, 0);
-        return;
-    }
-    uint64_t known = agent_ready_ns + collector_ns + collector_total();
-    const struct entry rest[] = {
-        {0, vm_ready_ns, &vm, 0, NODE_START_UP},
-        {catalog_profile(catalog)->elapsed_ns, dump_ns - known, &vm, 0, NODE_UNSAMPLED},
-    };
-    timing->probe_ns += agent_ready_ns - vm_ready_ns + collector_ns + collector_overhead();
-    publish_samples(catalog, rest, dump_ns > known ? 2 : 1);
+    if (!settings.event)
+        timing->probe_ns += process.own_start + settlement.overhead;
+    publish_samples(catalog, settlement.entries, settlement.count, origin_ns);
+    profile->arena.failed |= dump_arena.failed;
 }
 
-void sampler_release(void)
+static void release(void)
 {
-    arena_release(&dump_names);
+    arena_release(&dump_arena);
     pthread_mutex_unlock(&lock);
 }
 
-static bool wanted(void)
+static void on_dying(void)
 {
-    return options.cpu != PROFILE_CPU_OFF;
+    dying = true;
+    ticks_stop();
+    ticks_wake();
 }
 
-static bool start(JNIEnv *env)
+/* This ends the signals. It comes after the last dump, which still reads the perf events. */
+static void finish(void)
 {
-    jthread current = NULL;
-    if (running || (*jvmti)->GetCurrentThread(jvmti, &current))
-        return running;
-    sampler_prepare(env, current);
-    sampler_start(env, current);
-    return running;
-}
-
-static void add_to(JNIEnv *env, struct catalog *catalog)
-{
-    (void)env;
-    sampler_add_to(catalog);
-}
-
-static void thread_end(JNIEnv *env, jthread thread)
-{
-    (void)thread;
-    sampler_on_thread_end(env);
-}
-
-static void class_prepare(JNIEnv *env, jclass klass)
-{
-    sampler_on_class_prepare(jvmti, env, NULL, klass);
+    pthread_mutex_lock(&lock);
+    tasks_pause();
+    pthread_mutex_unlock(&lock);
 }
 
 const struct meter sampler_meter = {
-    .load = sampler_load,
+    .load = load,
     .wanted = wanted,
     .start = start,
-    .hold = sampler_hold,
+    .stop = stop,
+    .reset = reset,
+    .hold = hold,
     .add_to = add_to,
-    .release = sampler_release,
-    .dying = sampler_on_death,
-    .finish = sampler_finish,
-    .thread_start = sampler_on_thread_start,
+    .release = release,
+    .dying = on_dying,
+    .finish = finish,
+    .thread_start = thread_start,
     .thread_end = thread_end,
     .class_prepare = class_prepare,
 };

@@ -2,21 +2,26 @@
 
 #include <stdlib.h>
 
+#include "../budget.h"
 #include "../options.h"
 #include "../origin.h"
 
-enum { FIRST_ROOM = 1024, MOST_NODES = 1 << 19, MOST_ROUTINES = 1 << 16 };
+enum { FIRST_ROOM = 1024, LARGEST_ROOM = 1 << 24 };
+enum { NODE_BYTES = sizeof(struct node) + 2 * sizeof(uint32_t) };
 
 /* As the tree fills, it first refuses whole stacks, then folded ones that keep outer frames. Within
  * each kind, deep frames are refused before shallow ones, on which more totals depend. */
-enum { FOLDED_NODES = MOST_NODES - (1 << 15), WHOLE_NODES = FOLDED_NODES - (1 << 16) };
-enum { GRADED_LEVELS = 128, NODES_PER_LEVEL = 512 };
+enum { GRADED_LEVELS = 128 };
+static struct {
+    uint32_t whole, folded, all, per_level;
+    size_t routine_bytes;
+} most;
 
 enum { MOMENT_BITS = 25 }; /* of nanoseconds */
 
 static struct arena names, scratch;
 static struct routine *routines;
-static uint32_t routine_count;
+static size_t routine_bytes;
 static struct node *nodes;
 static uint32_t *slots; /* twice as many as there is room for nodes: an index plus one, or 0 */
 static uint32_t node_count, room;
@@ -26,7 +31,7 @@ static uint32_t *find_slot(struct node node)
 {
     uint64_t key =
         (uintptr_t)node.what * 31 + ((uint64_t)node.parent << 20) + (uint32_t)node.offset;
-    for (uint32_t at = (uint32_t)(key * 0x9E3779B97F4A7C15U >> 40);; at++) {
+    for (uint32_t at = (uint32_t)(key * 0x9E3779B97F4A7C15U >> 32);; at++) {
         uint32_t *slot = &slots[at & (2 * room - 1)];
         const struct node *found = *slot ? &nodes[*slot - 1] : &node;
         if (found->what == node.what && found->offset == node.offset &&
@@ -51,12 +56,12 @@ static bool grow(void)
     return true;
 }
 
-/* PROFILE_NONE if the node is new and there are `most` already. */
-static uint32_t intern(struct raw_frame frame, uint32_t parent, uint32_t most)
+/* PROFILE_NONE if the node is new and there are `limit` already. */
+static uint32_t intern(struct raw_frame frame, uint32_t parent, uint32_t limit)
 {
     struct node node = {frame.what, frame.offset, parent};
     uint32_t found = *find_slot(node);
-    if (found || node_count >= most || (node_count == room && !grow()))
+    if (found || node_count >= limit || (node_count == room && !grow()))
         return found - 1;
     nodes[node_count] = node;
     *find_slot(node) = node_count + 1;
@@ -72,9 +77,30 @@ bool stacks_start(void)
 {
     static const char *const labels[FIXED_NODES] = {PROFILE_FOLDED, PROFILE_LOST, "[unsampled]",
                                                     "[VM start-up]"};
+    size_t bytes = budget_share(BUDGET_SAMPLES) / SAMPLES_USERS;
+    for (most.all = LARGEST_ROOM; most.all > FIRST_ROOM && most.all > bytes / NODE_BYTES;)
+        most.all /= 2;
+    most.folded = most.all - most.all / 16;
+    most.whole = most.folded - most.all / 8;
+    most.per_level = most.all / 8 / GRADED_LEVELS;
+    most.routine_bytes = bytes;
     for (int i = 0; i < FIXED_NODES && (room || grow()); i++)
-        intern(label(labels[i]), PROFILE_NONE, MOST_NODES);
-    return node_count == FIXED_NODES;
+        intern(label(labels[i]), PROFILE_NONE, most.all);
+    return node_count >= FIXED_NODES;
+}
+
+void stacks_reset(JNIEnv *env)
+{
+    for (const struct routine *routine = routines; routine; routine = routine->hh.next)
+        (*env)->DeleteWeakGlobalRef(env, routine->klass);
+    HASH_CLEAR(hh, routines);
+    arena_release(&names);
+    arena_release(&scratch);
+    free(nodes);
+    free(slots);
+    nodes = NULL;
+    slots = NULL;
+    routine_bytes = node_count = room = 0;
 }
 
 static void copy_details(struct routine *routine, const struct origin *origin)
@@ -95,11 +121,21 @@ static void copy_details(struct routine *routine, const struct origin *origin)
     vm_free(table);
 }
 
+static size_t size_of(const struct routine *routine)
+{
+    return sizeof *routine + routine->line_count * sizeof *routine->lines +
+           (routine->method ? 0
+                            : strlen(routine->class_name) + strlen(routine->name) +
+                                  strlen(routine->descriptor) + strlen(routine->source));
+}
+
 static struct routine *add_routine(JNIEnv *env, jmethodID id, jclass klass)
 {
     struct origin origin;
     arena_reset(&scratch);
-    if (routine_count == MOST_ROUTINES || !origin_find(env, &scratch, id, &origin))
+    if (routine_bytes >= most.routine_bytes)
+        budget_reached(BUDGET_SAMPLES);
+    if (routine_bytes >= most.routine_bytes || !origin_find(env, &scratch, id, &origin))
         return NULL;
     struct routine *routine = ARENA_NEW(&names, struct routine, 1);
     if (!routine)
@@ -116,7 +152,7 @@ static struct routine *add_routine(JNIEnv *env, jmethodID id, jclass klass)
     routine->klass = (*env)->NewWeakGlobalRef(env, klass);
     if (vm_failed(env))
         return NULL;
-    routine_count++;
+    routine_bytes += size_of(routine);
     HASH_ADD_PTR(routines, id, routine);
     return routine;
 }
@@ -166,21 +202,22 @@ static int name_frames(JNIEnv *env, struct raw_frame *frames, int count)
     return probe;
 }
 
-static uint32_t limit_at(uint32_t depth, uint32_t most)
+static uint32_t limit_at(uint32_t depth, uint32_t limit)
 {
-    return most - NODES_PER_LEVEL * (depth < GRADED_LEVELS ? depth : GRADED_LEVELS);
+    return limit - most.per_level * (depth < GRADED_LEVELS ? depth : GRADED_LEVELS);
 }
 
 /* Keeps as many as it can of the `depth` outer frames that end in `outer`. */
 static uint32_t fold(uint32_t outer, uint32_t depth, struct raw_frame leaf)
 {
     uint32_t node = PROFILE_NONE;
+    budget_reached(BUDGET_SAMPLES);
     for (; depth && node == PROFILE_NONE; depth--, outer = nodes[outer].parent) {
-        uint32_t most = limit_at(depth, FOLDED_NODES);
-        uint32_t folded = intern(label(nodes[NODE_FOLDED].what), outer, most);
-        node = folded == PROFILE_NONE ? PROFILE_NONE : intern(leaf, folded, most);
+        uint32_t limit = limit_at(depth, most.folded);
+        uint32_t folded = intern(label(nodes[NODE_FOLDED].what), outer, limit);
+        node = folded == PROFILE_NONE ? PROFILE_NONE : intern(leaf, folded, limit);
     }
-    node = node == PROFILE_NONE ? intern(leaf, NODE_FOLDED, MOST_NODES) : node;
+    node = node == PROFILE_NONE ? intern(leaf, NODE_FOLDED, most.all) : node;
     return node == PROFILE_NONE ? NODE_FOLDED : node;
 }
 
@@ -195,7 +232,7 @@ uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count)
         return NODE_LOST;
     uint32_t node = PROFILE_NONE;
     for (uint32_t depth = 0; count > first; depth++) {
-        uint32_t inner = intern(frames[--count], node, limit_at(depth, WHOLE_NODES));
+        uint32_t inner = intern(frames[--count], node, limit_at(depth, most.whole));
         if (inner == PROFILE_NONE)
             return fold(node, depth, frames[first]);
         node = inner;

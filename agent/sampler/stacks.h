@@ -35,8 +35,13 @@ uint32_t stacks_add(JNIEnv *env, struct raw_frame *frames, int count);
 int stacks_read(jthread thread, struct raw_frame **frames);
 
 enum stacks_label { NODE_FOLDED, NODE_LOST, NODE_UNSAMPLED, NODE_START_UP, FIXED_NODES };
-/* Makes the nodes above. False when memory is short. */
+/* Makes the nodes above, unless they are there. False when memory is short. */
 bool stacks_start(void);
+/* Frees all nodes and routines. */
+void stacks_reset(JNIEnv *env);
+
+/* The journal, the nodes and the routines have equal parts of BUDGET_SAMPLES. */
+enum { SAMPLES_USERS = 3 };
 
 const struct node *stacks_nodes(uint32_t *count);
 

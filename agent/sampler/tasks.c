@@ -11,11 +11,13 @@
 #include "../hotspot.h"
 #include "ticks.h"
 
+#define OUR_THREADS "bprof " /* how their names start */
+
 /* Never held across a call to the VM, so no thread can be suspended with it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct task *_Atomic first;
 static struct task *by_tid, *spare;
-static bool scanned;
+static bool scanned, paused = true;
 
 static struct task *find(int tid)
 {
@@ -50,55 +52,132 @@ static struct task *create(int tid, struct task *former)
     return task;
 }
 
-void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool serves_vm)
+static struct task *find_or_create(int tid)
+{
+    struct task *task = find(tid);
+    return task && !task->ended ? task : create(tid, task);
+}
+
+static void start_polling(struct task *task)
+{
+    task->polled_ns = monotonic_ns();
+    task->polled_cpu = ticks_cpu_ns(task->tid);
+    task->waiting_frame = PROFILE_NONE;
+}
+
+bool tasks_begin(int tid, jweak object, bool is_carrier, bool serves_vm)
 {
     pthread_mutex_lock(&lock);
-    struct task *task = find(tid);
-    if (!task || task->ended)
-        task = create(tid, task);
-    if (task) {
+    struct task *task = paused ? NULL : find_or_create(tid);
+    bool is_new = task && !task->object;
+    if (is_new) {
         task->is_carrier = is_carrier;
         task->serves_vm = serves_vm;
-        task->polled_ns = monotonic_ns();
-        task->polled_cpu = ticks_cpu_ns(tid);
-        task->env = env;
+        task->is_ours = false;
+        start_polling(task);
         task->object = object;
+        ticks_arm(task);
+    }
+    pthread_mutex_unlock(&lock);
+    return is_new;
+}
+
+void tasks_claim(int tid)
+{
+    pthread_mutex_lock(&lock);
+    struct task *task = paused ? NULL : find_or_create(tid);
+    if (task)
+        task->is_ours = true;
+    pthread_mutex_unlock(&lock);
+}
+
+static struct task *find_java(int tid)
+{
+    struct task *task = find(tid);
+    return task && task->object && !task->ended ? task : NULL;
+}
+
+bool tasks_is_java(int tid)
+{
+    pthread_mutex_lock(&lock);
+    bool found = find_java(tid) != NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+static void halt(struct task *task)
+{
+    uint64_t now = paused ? 0 : ticks_meter(task);
+    ticks_disarm(task);
+    task->last_meter = now > task->last_meter ? now : task->last_meter;
+}
+
+static void end(struct task *task)
+{
+    halt(task);
+    task->ended = true;
+}
+
+void tasks_end(int tid, const char *name)
+{
+    pthread_mutex_lock(&lock);
+    struct task *task = find_java(tid);
+    if (task) {
+        free(task->name);
+        task->name = strdup(name);
+        end(task);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void tasks_pause(void)
+{
+    pthread_mutex_lock(&lock);
+    for (struct task *task = first; task; task = task->next)
+        if (!task->ended)
+            halt(task);
+    paused = true;
+    pthread_mutex_unlock(&lock);
+}
+
+/* A thread that has left the VM may have worked on meanwhile, which `notice` must not see. */
+void tasks_resume(void)
+{
+    pthread_mutex_lock(&lock);
+    paused = scanned = false;
+    for (struct task *task = first; task; task = task->next) {
+        task->born = task->booked = task->charged = task->last_meter = ticks_meter(task);
+        if (task->ended)
+            continue;
+        start_polling(task);
         ticks_arm(task);
     }
     pthread_mutex_unlock(&lock);
 }
 
-struct task *tasks_current(void)
+uint64_t tasks_meter(const struct task *task)
 {
-    pthread_mutex_lock(&lock);
-    struct task *task = find((int)syscall(SYS_gettid));
-    task = task && task->object && !task->ended ? task : NULL;
-    pthread_mutex_unlock(&lock);
-    return task;
+    uint64_t now = paused ? 0 : ticks_meter(task);
+    return paused || task->ended ? task->last_meter : now;
 }
 
-static void end(struct task *task)
+static void recycle(struct task *task)
 {
-    uint64_t now = ticks_meter(task);
-    ticks_disarm(task);
-    task->last_meter = now > task->last_meter ? now : task->last_meter;
-    task->ended = true;
-}
-
-void tasks_end(struct task *task, const char *name)
-{
-    pthread_mutex_lock(&lock);
+    if (task->current)
+        HASH_DEL(by_tid, task);
     free(task->name);
-    task->name = strdup(name);
-    end(task);
-    pthread_mutex_unlock(&lock);
+    task->next = spare;
+    spare = task;
 }
 
-void tasks_disarm_all(void)
+void tasks_forget(void)
 {
     pthread_mutex_lock(&lock);
-    for (struct task *task = first; task; task = task->next)
-        ticks_disarm(task);
+    for (struct task *task = first, *next; task; task = next) {
+        next = task->next;
+        recycle(task);
+    }
+    first = NULL;
     pthread_mutex_unlock(&lock);
 }
 
@@ -113,16 +192,17 @@ static void notice(int tid)
     enum { EXIT_NS = 10000000 };
     pthread_mutex_lock(&lock);
     struct task *task = find(tid);
-    if (!task || (task->ended && ticks_meter(task) > task->last_meter + EXIT_NS)) {
-        task = create(tid, task);
-        if (task)
-            ticks_arm(task);
-    }
+    bool is_new = !task || (task->ended && ticks_meter(task) > task->last_meter + EXIT_NS);
+    task = is_new ? create(tid, task) : task;
     if (task)
         task->listed = true;
     pthread_mutex_unlock(&lock);
     if (task && !task->object && !task->name)
         tasks_read_status(task, true);
+    pthread_mutex_lock(&lock);
+    if (task && is_new && !task->ended)
+        ticks_arm(task);
+    pthread_mutex_unlock(&lock);
 }
 
 /* A listing can miss a thread while others exit, so the thread's clock has the last word. */
@@ -146,11 +226,7 @@ static void sweep(void)
             tail = &task->next;
             continue;
         }
-        if (task->current)
-            HASH_DEL(by_tid, task);
-        free(task->name);
-        task->next = spare;
-        spare = task;
+        recycle(task);
     }
     *tail = NULL;
     first = kept;
@@ -158,12 +234,12 @@ static void sweep(void)
     pthread_mutex_unlock(&lock);
 }
 
-void tasks_scan(int ignored_tid)
+void tasks_scan(void)
 {
     DIR *folder = opendir("/proc/self/task");
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         int tid = (int)strtol(entry->d_name, NULL, 10);
-        if (tid > 0 && tid != ignored_tid)
+        if (tid > 0)
             notice(tid);
     }
     if (folder)
@@ -195,6 +271,8 @@ bool tasks_read_status(struct task *task, bool rename)
     if (rename && !task->object) {
         free(task->name);
         task->name = strndup(before + 1, (size_t)(after - before - 1));
+        if (strncmp(before + 1, OUR_THREADS, strlen(OUR_THREADS)) == 0)
+            task->is_ours = true;
     }
     pthread_mutex_unlock(&lock);
     return after[2] == 'R';

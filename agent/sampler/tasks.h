@@ -14,7 +14,7 @@ struct task {
     int tid;
     bool is_carrier;
     bool serves_vm;        /* so its waiting is not the program's */
-    JNIEnv *_Atomic env;   /* if its Java stack can be walked from a signal */
+    atomic_bool is_ours;   /* so all its time is bprof's own */
     _Atomic(jweak) object; /* NULL unless it is known to run Java */
     atomic_bool ended;     /* and then `name` and `last_meter` are final */
     char *name;            /* from malloc, or NULL */
@@ -38,21 +38,32 @@ struct task {
     UT_hash_handle hh;
 };
 
-/* A Java thread has begun. Takes over the weak reference. */
-void tasks_begin(int tid, JNIEnv *env, jweak object, bool is_carrier, bool serves_vm);
-/* The current Java thread, or NULL. */
-struct task *tasks_current(void);
-void tasks_end(struct task *task, const char *name);
-void tasks_disarm_all(void);
+/* A Java thread has begun. True if the weak reference is taken over, which it is not while tasks
+ * are paused, or if the thread is known. */
+bool tasks_begin(int tid, jweak object, bool is_carrier, bool serves_vm);
+/* Whether this is a Java thread that has begun and not ended. */
+bool tasks_is_java(int tid);
+void tasks_end(int tid, const char *name);
+/* The thread works for bprof. */
+void tasks_claim(int tid);
 
 /* The rest is for one thread at a time. */
+
+/* Tasks start out paused. Then none is armed, and `last_meter` is the meter of each. What they use
+ * until they resume is charged to none, and all that came before must have been booked. */
+void tasks_pause(void);
+void tasks_resume(void);
+/* A task's meter as of now, or of its end or the pause. */
+uint64_t tasks_meter(const struct task *task);
+/* Forgets all tasks, which are paused. Their rows and references must have been freed. */
+void tasks_forget(void);
 
 /* The head of the list. New tasks go in front, and only tasks_scan removes any. */
 struct task *tasks_first(void);
 
 /* Finds the threads that no event announces, ends the tasks whose threads are gone, and forgets
- * those that are retired. What ran before the first scan is not charged to any task. */
-void tasks_scan(int ignored_tid);
+ * those that are retired. What ran before the first scan since a pause is charged to no task. */
+void tasks_scan(void);
 
 /* NULL if it has none. */
 const char *tasks_copy_name(const struct task *task, struct arena *arena);

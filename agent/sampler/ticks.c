@@ -9,6 +9,7 @@
 
 #include "../options.h"
 #include "../paths.h"
+#include "../threads.h"
 #include "arch.h"
 #include "code_cache.h"
 #include "perf.h"
@@ -39,7 +40,7 @@ static char *lane_memory;
 static struct ticks_settings settings;
 static struct library agent;
 static atomic_int signal_number;
-static atomic_bool stopped;
+static atomic_bool stopped = true;
 static atomic_int handlers; /* that are running */
 static sem_t wake;
 static const void *_Atomic seen[SEEN]; /* methods that the collector has named */
@@ -146,7 +147,8 @@ static bool is_cramped(const ucontext_t *context)
 
 static void record(struct tick *tick, const ucontext_t *context)
 {
-    JNIEnv *env = tick->task->env;
+    /* A thread that was found while it ended sends no event, so the VM is asked each time. */
+    JNIEnv *env = settings.walks && tick->task->object ? vm_env() : NULL;
     uintptr_t pc = (uintptr_t)ARCH_PC(context);
     if (settings.event)
         tick->count = perf_take(tick->task, tick->frames);
@@ -161,8 +163,7 @@ static void record(struct tick *tick, const ucontext_t *context)
         count = is_cramped(context) ? -1 : walk_stack(env, context, java, room);
     tick->mount = env && tick->task->is_carrier ? walk_mount(env) : NULL;
     tick->mounted = tick->mount ? *tick->mount : NULL;
-    tick->in_agent = library_holds(&agent, pc) ||
-                     (options.cpu == PROFILE_CPU_TIMES && is_in_runtime(java, count));
+    tick->in_agent = library_holds(&agent, pc) || is_in_runtime(java, count);
     tick->count = count < 0 ? 0 : tick->count + count;
     if (!tick->count)
         tick->frames[tick->count++] = (struct raw_frame){RAW_LABEL, PROFILE_LOST};
@@ -174,20 +175,27 @@ static bool is_polled(const struct task *task)
     return !settings.walks && task->object;
 }
 
+/* Outside within=, or at work for bprof. What stable=y hides from the counts is still sampled. */
+static bool is_muted(void)
+{
+    return threads_muted() && !threads_hidden();
+}
+
 static void tick_once(struct task *task, const ucontext_t *context)
 {
     uint64_t before = ticks_meter(task), weight = before - task->charged;
-    struct lane *lane = is_polled(task) ? NULL : take_lane();
+    bool muted = is_muted(), records = !is_polled(task) && !(muted && settings.scoped);
+    struct lane *lane = records ? take_lane() : NULL;
     struct tick *tick = lane ? tick_at(lane, lane->used) : NULL;
-    if (tick) {
-        *tick = (struct tick){.task = task, .time_ns = monotonic_ns(), .weight = weight};
+    if (tick)
+        *tick = (struct tick){
+            .task = task, .time_ns = monotonic_ns(), .weight = weight, .in_agent = muted};
+    if (tick && !muted)
         record(tick, context);
-    } else {
-        task->dropped += !is_polled(task);
-        if (settings.event)
-            perf_take(task, NULL);
-    }
-    if (options.cpu == PROFILE_CPU_TIMES && task->object &&
+    else if (settings.event)
+        perf_take(task, NULL);
+    task->dropped += records && !tick;
+    if (settings.tree && task->object &&
         !(tick ? tick->in_agent : library_holds(&agent, (uintptr_t)ARCH_PC(context))))
         paths_tick(weight);
     task->charged = settings.event ? before : ticks_meter(task);
@@ -206,12 +214,10 @@ static void tick_once(struct task *task, const ucontext_t *context)
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int saved_errno = errno;
-    struct task *task = settings.event              ? perf_sender(info)
-                        : info->si_code == SI_TIMER ? info->si_value.sival_ptr
-                                                    : NULL;
+    struct task *task = info->si_code == SI_TIMER ? info->si_value.sival_ptr : perf_sender(info);
     if (task && task->armed && task->tid == syscall(SYS_gettid)) {
         handlers++;
-        if (!stopped)
+        if (!stopped && task->armed)
             tick_once(task, context);
         handlers--;
     } else if (!task && number == SIGTRAP) { /* it is to end the program, as it would without us */
@@ -224,7 +230,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 static bool is_free(int number)
 {
     struct sigaction action;
-    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+    return sigaction(number, NULL, &action) == 0 &&
+           (action.sa_handler == SIG_DFL || action.sa_sigaction == on_signal);
 }
 
 /* SIGURG is ignored by default, so a program that resets its handlers survives it. Programs take
@@ -246,21 +253,41 @@ static void listen_to(int number)
     signal_number = number && sigaction(number, &action, NULL) == 0 ? number : 0;
 }
 
-bool ticks_start(const struct ticks_settings *wanted)
+static bool make_lanes(void)
 {
-    int number = find_free_signal();
-    if (wanted->event && !(number = perf_prepare(wanted->event, wanted->interval, number)))
+    if (lane_memory)
+        return true;
+    char *memory = mmap(NULL, (size_t)LANES * LANE_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
         return false;
-    settings = *wanted;
+    madvise(memory, (size_t)LANES * LANE_BYTES, MADV_NOHUGEPAGE);
+    lane_memory = memory;
+    return true;
+}
+
+void ticks_load(void)
+{
     library_find((uintptr_t)&settings, &agent);
     sem_init(&wake, 0, 0);
-    lane_memory = mmap(NULL, (size_t)LANES * LANE_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (lane_memory != MAP_FAILED) {
-        madvise(lane_memory, (size_t)LANES * LANE_BYTES, MADV_NOHUGEPAGE);
-        listen_to(number);
-    }
+}
+
+/* A handler stays for good, as a signal may be on its way. */
+bool ticks_configure(const struct ticks_settings *wanted)
+{
+    int number = find_free_signal();
+    if (wanted->event &&
+        !(number = perf_prepare(wanted->event, wanted->interval, is_free(SIGTRAP), number)))
+        return false;
+    settings = *wanted;
+    listen_to(make_lanes() ? number : 0);
     return true;
+}
+
+void ticks_start(void)
+{
+    ticks_signal_is_taken();
+    stopped = false;
 }
 
 bool ticks_signal_is_taken(void)
@@ -278,8 +305,9 @@ void ticks_arm(struct task *task)
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = signal_number,
                              .sigev_value.sival_ptr = task};
-    if (task->armed || stopped || !signal_number ||
-        (is_polled(task) && !settings.event && options.cpu != PROFILE_CPU_TIMES))
+    if (task->armed || stopped || !signal_number || task->is_ours ||
+        (settings.scoped && !task->object) ||
+        (is_polled(task) && !settings.event && !settings.tree))
         return;
     if (settings.event) {
         task->armed = true;
@@ -315,6 +343,13 @@ void ticks_stop(void)
     stopped = true;
     while (handlers)
         let_handlers_run();
+}
+
+void ticks_forget(void)
+{
+    for (size_t i = 0; i < SEEN; i++)
+        if (seen[i])
+            seen[i] = NULL;
 }
 
 void ticks_wake(void)

@@ -19,8 +19,9 @@ enum { THREAD_IN_VM = 6, THREAD_IN_JAVA = 8, MOST_C_FRAMES = 16 };
 static void (*async_get_call_trace)(struct call_trace *trace, jint room, void *context);
 static bool can_recover;
 static struct {
-    long env, state, stack_base, last_sp, last_pc, mounted;
-} at; /* in a JavaThread */
+    long env, state, stack_base, last_sp, last_pc, mounted, os_thread;
+    long id; /* in its OSThread */
+} at;        /* in a JavaThread */
 
 struct walk {
     JNIEnv *env;
@@ -45,22 +46,35 @@ static long thread_field(const char *name)
     return offset < 0 ? hotspot_offset("Thread", name) : offset;
 }
 
-int walk_identify(JNIEnv *env, jthread thread, JNIEnv **its_env)
+bool walk_identifies(void)
 {
+    hotspot_detect();
     if (!hotspot_symbol("gHotSpotVMStructs"))
-        return 0;
-    long os_thread = thread_field("_osthread"), id = hotspot_offset("OSThread", "_thread_id");
-    char *found = os_thread >= 0 && id >= 0 ? java_thread(env, thread) : NULL;
-    if (!found)
-        return 0;
-    *its_env = at.env ? (JNIEnv *)(void *)(found + at.env) : NULL;
-    return *(int *)(void *)(*(char **)(void *)(found + os_thread) + id);
+        return false;
+    at.os_thread = thread_field("_osthread");
+    at.id = hotspot_offset("OSThread", "_thread_id");
+    return at.os_thread >= 0 && at.id >= 0;
 }
 
-bool walk_start(JNIEnv *env, jthread current)
+/* The VM clears `eetop` before it frees a thread, so what was read in between was whole. */
+int walk_identify(JNIEnv *env, jthread thread)
 {
+    const char *found = java_thread(env, thread);
+    const char *os_thread =
+        found ? *(char *const volatile *)(const void *)(found + at.os_thread) : NULL;
+    if (!os_thread || java_thread(env, thread) != found)
+        return 0;
+    int id = *(const volatile int *)(const void *)(os_thread + at.id);
+    return java_thread(env, thread) == found ? id : 0;
+}
+
+bool walk_start(JNIEnv *env)
+{
+    jthread current = NULL;
     void *function = hotspot_detect() ? hotspot_symbol("AsyncGetCallTrace") : NULL;
-    char *thread = function ? java_thread(env, current) : NULL;
+    if (function)
+        (*jvmti)->GetCurrentThread(jvmti, &current);
+    char *thread = current ? java_thread(env, current) : NULL;
     if (!thread)
         return false;
     memcpy(&async_get_call_trace, &function, sizeof function);

@@ -7,7 +7,7 @@
 #include "raw.h"
 
 /* False if this VM has no such walk. Then the other functions must not be called. */
-bool walk_start(JNIEnv *env, jthread current);
+bool walk_start(JNIEnv *env);
 
 /* The walk finds only methods that already have an id. */
 void walk_prepare_class(jclass klass);
@@ -19,7 +19,8 @@ int walk_stack(JNIEnv *env, const ucontext_t *context, struct raw_frame *frames,
 /* A word that changes when a carrier takes on another virtual thread, or NULL. */
 const void *const volatile *walk_mount(JNIEnv *env);
 
-/* For a thread that started before us: its kernel id, and with a walk its JNIEnv. 0 if this VM does
- * not tell. May be called without walk_start. */
-int walk_identify(JNIEnv *env, jthread thread, JNIEnv **its_env);
+/* Whether this VM tells a thread's kernel id. walk_identify gives that, or 0 once the thread has
+ * ended. Both may be called without walk_start. */
+bool walk_identifies(void);
+int walk_identify(JNIEnv *env, jthread thread);
 #endif

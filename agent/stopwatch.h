@@ -1,25 +1,25 @@
 /* The calls and elapsed time of each JNI method. Each OS thread writes a table of its own, without
  * locks or 64-bit atomics. Nothing here calls the VM. */
-#ifndef BPROF_NATIVE_METER_H
-#define BPROF_NATIVE_METER_H
+#ifndef BPROF_STOPWATCH_H
+#define BPROF_STOPWATCH_H
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { METER_CAPACITY = 1 << 16 };
+enum { MOST_NATIVES_TIMED = 1 << 16 };
 
-struct meter;
+struct stopwatch;
 
 /* Call it once, before the rest. False if the process has no thread key to spare. */
-bool meter_prepare(void);
+bool stopwatch_prepare(void);
 
 /* Counts a call and starts its clock. NULL when memory is short. */
-struct meter *meter_enter(uint32_t native);
-void meter_leave(struct meter *meter);
+struct stopwatch *stopwatch_enter(uint32_t native);
+void stopwatch_leave(struct stopwatch *watch);
 
-struct meter_reading {
+struct stopwatch_reading {
     uint64_t calls, ns;
 };
 
 /* The sum over all threads, live or ended. A call that has not returned counts until now. */
-struct meter_reading meter_read(uint32_t native);
+struct stopwatch_reading stopwatch_read(uint32_t native);
 #endif
