@@ -21,7 +21,6 @@ libbprof_la_SOURCES = \
 	agent/hook.h \
 	agent/hotspot.c \
 	agent/hotspot.h \
-	agent/interim.c \
 	agent/intrinsics.c \
 	agent/meter.h \
 	agent/meters.c \

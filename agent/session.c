@@ -6,6 +6,7 @@
 #include "control/control.h"
 #include "counting.h"
 #include "meters.h"
+#include "sampler/sampler.h"
 #include "threads.h"
 #include "virtual.h"
 
@@ -289,6 +290,7 @@ bool session_open(JNIEnv *env)
     }
     control_open(env);
     if (options.start && !attached_late) {
+        sampler_note_vm_ready();
         measure(env);
     } else {
         meters_listen();
