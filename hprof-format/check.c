@@ -1,35 +1,35 @@
 /* Checks everything in a profile that its readers index by, search in or add up. */
 #include <string.h>
 
+#include "isa.h"
 #include "merge_timing.h"
 #include "order.h"
 
 #define FAULT(why) "the dump is damaged: " why
 
-enum { MOST_CODE = 65535 };
-
 struct checker {
     uint64_t bytecodes, calls, jumps;
-    uint32_t code_size;
-    bool starts[MOST_CODE]; /* of the instructions in the method at hand */
+    uint32_t length;
+    bool starts[ISA_LONGEST]; /* of the instructions in the method at hand */
 };
 
 static bool is_start(const struct checker *checker, uint32_t bci)
 {
-    return bci < checker->code_size && checker->starts[bci];
+    return bci < checker->length && checker->starts[bci];
 }
 
 static const char *find_starts(struct checker *checker, const struct profile_method *method)
 {
     bool counted = !(method->flags & PROFILE_UNCOUNTED);
-    if ((counted && !method->code_size) || method->code_size > MOST_CODE)
+    uint32_t length = isa_length(method);
+    if ((counted && !length) || length > ISA_LONGEST)
         return FAULT("a method's code has an impossible size");
-    checker->code_size = method->code_size;
-    memset(checker->starts, 0, method->code_size);
+    checker->length = length;
+    memset(checker->starts, 0, length);
     uint32_t count = 0;
     struct insn insn;
-    for (uint32_t bci = 0; bci < method->code_size; bci += insn.length, count++) {
-        if (!insn_decode(method->code, method->code_size, bci, &insn))
+    for (uint32_t bci = 0; bci < length; bci += insn.length, count++) {
+        if (!isa_decode(method, bci, &insn))
             return FAULT("a method's code does not decode");
         checker->starts[bci] = true;
     }
@@ -59,6 +59,9 @@ static const char *check_method(struct checker *checker, const struct profile *p
 {
     if (method->class_index >= profile->class_count)
         return FAULT("a method has no class");
+    if (method->code_size && (isa_of(method) != profile->isa ||
+                              (method->flags & PROFILE_NO_CODE && profile->isa != PROFILE_ISA_JVM)))
+        return FAULT("a method's code is of another instruction set");
     for (uint32_t i = 1; i < method->line_count; i++)
         if (method->lines[i - 1].bci > method->lines[i].bci)
             return FAULT("a method's lines are out of order");

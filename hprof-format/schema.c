@@ -230,15 +230,15 @@ static int by_count(const void *left, const void *right)
     return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->name, b->name);
 }
 
-uint32_t hprof_rank_opcodes(const struct profile *profile, struct opcode_row rows[OPCODE_COUNT])
+uint32_t hprof_rank_opcodes(const struct profile *profile, struct opcode_row *rows)
 {
-    uint64_t totals[OPCODE_COUNT] = {0};
+    uint64_t totals[ISA_OPCODES] = {0};
     for (uint32_t i = 0; i < profile->method_count; i++)
         profile_add_opcodes(&profile->methods[i], &profile->methods[i].counts, totals);
     uint32_t count = 0;
-    for (uint32_t op = 0; op < OPCODE_COUNT; op++)
+    for (uint32_t op = 0; op < ISA_OPCODES; op++)
         if (totals[op])
-            rows[count++] = (struct opcode_row){opcodes[op].name, totals[op]};
+            rows[count++] = (struct opcode_row){isa_opcode_name(profile->isa, op), totals[op]};
     qsort(rows, count, sizeof *rows, by_count);
     return count;
 }

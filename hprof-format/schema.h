@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "profile.h"
+#include "isa.h"
 
 #define HPROF_MAGIC "JAVA PROFILE 1.0.2"
 /* The text of the first record, by which a dump is told from other HPROF files. */
@@ -148,8 +148,8 @@ static inline uint32_t member_u4(const char *member)
     return value;
 }
 
-/* Lists the opcodes that ran, most frequent first, and returns how many there are. */
-uint32_t hprof_rank_opcodes(const struct profile *profile, struct opcode_row rows[OPCODE_COUNT]);
+/* Lists the opcodes that ran, most frequent first, and returns how many: up to ISA_OPCODES. */
+uint32_t hprof_rank_opcodes(const struct profile *profile, struct opcode_row *rows);
 
 /* Folds the file header, or one record, into the checksum, which starts at zero. */
 uint64_t hprof_checksum(uint64_t sum, const uint8_t *bytes, size_t size);

@@ -416,7 +416,7 @@ static void put_trailer(struct heap *heap)
 
 void hprof_write_binary(struct sink *sink, const struct profile *profile)
 {
-    struct opcode_row rows[OPCODE_COUNT];
+    struct opcode_row rows[ISA_OPCODES];
     struct dump dump = {FORMAT_VERSION, *profile, 0, rows, hprof_rank_opcodes(profile, rows)};
     for (uint32_t i = 0; i < dump.opcode_count; i++)
         dump.bytecodes += rows[i].count;

@@ -29,6 +29,7 @@ struct profile_line {
     uint32_t bci, line;
 };
 
+/* isa.h has two more. */
 enum profile_method_flag {
     PROFILE_INTRINSIC = 1, /* the VM may run its own code instead, and then nothing is counted */
     PROFILE_INEXACT = 2,   /* each count may be off by up to `bound` */
@@ -246,9 +247,9 @@ uint64_t profile_percentile(const struct profile_trace *trace, uint64_t percent)
 /* The sum of all instruction counts. */
 uint64_t profile_bytecodes(const struct counts *counts);
 
-/* Adds `counts`, which belong to `method`, to a histogram that is indexed by opcode. */
+/* Adds `counts`, which belong to `method`, to a histogram of ISA_OPCODES (isa.h). */
 void profile_add_opcodes(const struct profile_method *method, const struct counts *counts,
-                         uint64_t totals[OPCODE_COUNT]);
+                         uint64_t *totals);
 
 /* Adds up counts of the same code. `into` starts as {0} and grows in `arena`. False when memory is
  * short. */

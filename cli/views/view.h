@@ -3,6 +3,7 @@
 #define BPROF_VIEW_H
 #include "../table.h"
 #include "../text.h"
+#include "isa.h"
 
 enum view_flag {
     VIEW_LISTING = 1,  /* TSV and JSON keep the rows' own order unless --sort or --top is given */
@@ -70,7 +71,7 @@ static inline struct order view_order(const struct view *view, const struct quer
 /* The name of the byte at an instruction's bci, which for a widened instruction is `wide`. */
 static inline const char *opcode_name(const struct profile_walk *walk)
 {
-    return opcodes[walk->method->code[walk->insn.bci]].name;
+    return isa_opcode_name(isa_of(walk->method), walk->insn.listed);
 }
 
 /* How often the instruction at `from` jumped to `to`, exceptions aside. */
