@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "hprof.h"
+#include "text.h"
 
 struct list list_folder(const char *folder, const char *pattern)
 {
@@ -88,20 +89,80 @@ static bool merge(struct profile_merger *merger, const char *path)
     return !error;
 }
 
+struct part {
+    const char *path;
+    size_t place; /* among the paths */
+    uint64_t started_ms, series, elapsed_ns;
+};
+
+static int by_start(const void *left, const void *right)
+{
+    const struct part *a = left, *b = right;
+    if (a->started_ms != b->started_ms)
+        return ORDER(a->started_ms, b->started_ms);
+    return a->series != b->series ? ORDER(a->series, b->series)
+                                  : ORDER(b->elapsed_ns, a->elapsed_ns);
+}
+
+/* Only dumps that began together can be of one series, so only those are read an extra time. */
+static struct part *list_parts(const struct list *paths)
+{
+    struct part *parts = NEW(struct part, paths->count + 1);
+    for (size_t i = 0; i < paths->count; i++)
+        parts[i] =
+            (struct part){paths->items[i], i, .started_ms = hprof_started_ms(paths->items[i])};
+    qsort(parts, paths->count, sizeof *parts, by_start);
+    for (struct part *part = parts; part < parts + paths->count; part++) {
+        bool together = part[1].started_ms == part->started_ms ||
+                        (part > parts && part[-1].started_ms == part->started_ms);
+        struct profile profile;
+        if (part->started_ms && together && hprof_load(part->path, &profile).status == HPROF_OK) {
+            part->series = profile.series;
+            part->elapsed_ns = profile.elapsed_ns;
+            arena_release(&profile.arena);
+        }
+    }
+    qsort(parts, paths->count, sizeof *parts, by_start);
+    return parts;
+}
+
+/* A later dump of a VM holds all that its earlier ones do, so adding them up would count twice. */
+static struct list latest_of_each_series(const struct list *paths)
+{
+    const struct part *parts = list_parts(paths);
+    bool *outdated = NEW(bool, paths->count);
+    for (size_t first = 0, end; first < paths->count; first = end) {
+        uint64_t count = 0;
+        for (end = first + 1;
+             end < paths->count && parts[first].series && parts[end].series == parts[first].series;
+             end++)
+            count += outdated[parts[end].place] = parts[end].elapsed_ns < parts[first].elapsed_ns;
+        if (count)
+            say("leaving out %s of the run in %s", quantity(count, "earlier dump"),
+                parts[first].path);
+    }
+    struct list latest = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        if (!outdated[i])
+            list_add(&latest, paths->items[i]);
+    return latest;
+}
+
 const struct profile *load_dumps(const struct list *paths)
 {
+    struct list parts = paths->count > 1 ? latest_of_each_series(paths) : *paths;
     struct profile *profile = NEW(struct profile, 1);
-    if (paths->count == 1)
-        return load(paths->items[0], profile) ? profile : NULL;
+    if (parts.count == 1)
+        return load(parts.items[0], profile) ? profile : NULL;
     struct profile_merger *merger = must(profile_merge_begin(profile));
     bool whole = true;
-    for (size_t i = 0; whole && i < paths->count; i++)
-        whole = merge(merger, paths->items[i]);
+    for (size_t i = 0; whole && i < parts.count; i++)
+        whole = merge(merger, parts.items[i]);
     profile_merge_end(merger);
     return whole ? profile : NULL;
 }
 
-const struct profile *load_arguments(int count, char **arguments)
+struct list find_arguments(int count, char **arguments)
 {
     struct list paths = {0};
     if (!count)
@@ -118,6 +179,12 @@ const struct profile *load_arguments(int count, char **arguments)
         for (size_t j = 0; j < dumps.count; j++)
             list_add(&paths, dumps.items[j]);
     }
+    return paths;
+}
+
+const struct profile *load_arguments(int count, char **arguments)
+{
+    struct list paths = find_arguments(count, arguments);
     const struct profile *profile = load_dumps(&paths);
     if (!profile)
         give_up();

@@ -288,3 +288,15 @@ struct hprof_result hprof_identify(const char *path)
 {
     return read_file(path, NULL);
 }
+
+uint64_t hprof_started_ms(const char *path)
+{
+    uint8_t header[FILE_HEADER_SIZE];
+    struct stat status;
+    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return 0;
+    bool whole = fread(header, sizeof header, 1, file) && !header[sizeof HPROF_MAGIC - 1];
+    (void)fclose(file);
+    return whole ? load_u8(header + FILE_HEADER_SIZE - 8) : 0;
+}

@@ -69,6 +69,7 @@ static const struct field profile_fields[] = {
     NUMBER("startedMillis", profile.started_ms, LONG),
     NUMBER("elapsedNanos", profile.elapsed_ns, LONG),
     NUMBER("runs", profile.runs, INT),
+    NUMBER("series", profile.series, LONG),
     NUMBER("perThread", profile.per_thread, BOOLEAN),
     TABLE("classes", profile.classes, profile.class_count, CLASS),
     TABLE("methods", profile.methods, profile.method_count, METHOD),

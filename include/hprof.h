@@ -67,4 +67,6 @@ struct hprof_result hprof_load(const char *path, struct profile *out);
 struct hprof_result hprof_parse(const uint8_t *bytes, size_t size, struct profile *out);
 /* Judges a file by its first bytes alone. */
 struct hprof_result hprof_identify(const char *path);
+/* The start time in the header of a binary dump, or 0. Dumps of one series have the same. */
+uint64_t hprof_started_ms(const char *path);
 #endif

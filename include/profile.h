@@ -205,6 +205,9 @@ struct profile {
     const char *options; /* the agent's, as given */
     uint64_t started_ms; /* since 1970 */
     uint64_t elapsed_ns;
+    /* Random, and the same in dumps of which each holds all that the one before it does. 0 if
+     * merged. */
+    uint64_t series;
     uint32_t runs;   /* VMs that were merged into this profile */
     bool per_thread; /* thread=y */
     struct profile_timing timing;

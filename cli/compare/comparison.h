@@ -36,8 +36,9 @@ struct difference {
     const struct view *view;
     size_t figures;
     const char *metric;     /* what was compared, for people: "bytecodes", "time" */
+    const char *by_method;  /* the metric of the methods view that has the same totals, or NULL */
     bool timed;             /* the figures are nanoseconds */
-    uint64_t totals[SIDES]; /* of all that the filters leave, or NO_VALUE */
+    uint64_t totals[SIDES]; /* of all that the filters leave */
     size_t changed;         /* rows */
 };
 
@@ -50,4 +51,9 @@ struct difference compare_view(const struct comparison *comparison, const struct
 
 /* Keeps the `top` largest changes, or goes by --sort. */
 void difference_arrange(struct difference *difference, size_t top);
+/* The same for people, who are not shown the rows that stayed the same. */
+void difference_arrange_changed(struct difference *difference, size_t top);
+
+/* "+1,234 (+1.00%)" */
+const char *describe_rise(const struct difference *difference, uint64_t old, uint64_t new);
 #endif
