@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "isa.h"
 #include "order.h"
 #include "schema.h"
 #include "text.h"
@@ -122,7 +123,7 @@ static void print_skips(struct text *text, const struct profile *profile)
 
 static void print_opcodes(struct text *text, const struct profile *profile)
 {
-    struct opcode_row rows[OPCODE_COUNT];
+    struct opcode_row rows[ISA_OPCODES];
     uint32_t count = hprof_rank_opcodes(profile, rows);
     struct ranking ranking = {0};
     for (uint32_t i = 0; i < count; i++)
