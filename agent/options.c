@@ -37,10 +37,10 @@ void options_print_help(void)
 {
     (void)printf("bprof %s: measures a Java program's time, and counts its bytecodes\n\n"
                  "Usage: java -agentlib:bprof[=help|OPTION=VALUE,...] ...\n\n"
-                 "%-26s %-15s %s\n",
+                 "%-31s %-15s %s\n",
                  PACKAGE_VERSION, "Option and value", "Default", "Meaning");
     for (int i = 0; i < OPTION_COUNT; i++)
-        (void)printf("%s=%-*s %-15s %s\n", table[i].name, 25 - (int)strlen(table[i].name),
+        (void)printf("%s=%-*s %-15s %s\n", table[i].name, 30 - (int)strlen(table[i].name),
                      table[i].values, table[i].fallback, table[i].meaning);
     (void)printf("\nRead the dump with: bprof report\n");
 }
@@ -99,19 +99,24 @@ static bool parse_count(const char *value, uint32_t *out)
     return valid;
 }
 
+/* As in hprof, repeating the option adds to it. */
 static bool parse_heap(const char *value, struct options *o)
 {
-    bool all = strcmp(value, "all") == 0;
-    o->sites = all || strcmp(value, "sites") == 0;
-    o->heap_dump = all || strcmp(value, "dump") == 0;
-    return o->sites || o->heap_dump || strcmp(value, "off") == 0;
+    bool all = strcmp(value, "all") == 0, keep = strcmp(value, "off") != 0;
+    bool live = all || strcmp(value, "sites") == 0, dump = all || strcmp(value, "dump") == 0;
+    bool totals = live || strcmp(value, "totals") == 0;
+    o->sites = totals || (keep && o->sites);
+    o->live = live || (keep && o->live);
+    o->heap_dump = dump || (keep && o->heap_dump);
+    return totals || dump || !keep;
 }
 
 static bool parse_cpu(const char *value, struct options *o)
 {
+    bool samples = strcmp(value, "samples") == 0 || strcmp(value, "y") == 0; /* hprof's synonym */
     o->old = strcmp(value, "old") == 0;
     o->cpu = o->old || strcmp(value, "times") == 0 ? PROFILE_CPU_TIMES
-             : strcmp(value, "samples") == 0       ? PROFILE_CPU_SAMPLES
+             : samples                             ? PROFILE_CPU_SAMPLES
                                                    : PROFILE_CPU_OFF;
     return o->cpu != PROFILE_CPU_OFF || strcmp(value, "off") == 0;
 }
@@ -156,6 +161,7 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
         return parse_count(value, &o->keep);
     case OPTION_memory:
         return parse_number(value, sizes, INT64_MAX, &o->memory);
+    case OPTION_gc_okay:
     case OPTION_msa:
         return parse_flag(value, &ignored);
     case OPTION_cpu:
@@ -166,8 +172,8 @@ static bool parse_value(struct arena *arena, enum option_id id, const char *valu
     case OPTION_interval:
         o->interval_in_ms = strstr(value, "ms") != NULL;
         return parse_number(value, ticks, INT64_MAX, &o->interval);
-    case OPTION_depth:
-        return parse_count(value, &o->depth);
+    case OPTION_depth: /* hprof's 0 keeps no frame, but a sample needs one to be anywhere */
+        return parse_count(strcmp(value, "0") ? value : "1", &o->depth);
     case OPTION_trace:
         return parse_patterns(arena, value, &o->trace);
     case OPTION_natives:
@@ -227,7 +233,7 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
         return arena_printf(arena, "bad value in 'event=%s': expected cpu, wall%s", o->event,
                             events_list(arena));
     for (enum option_id id = OPTION_event; id <= OPTION_depth; id++)
-        if (given[id] && o->cpu == PROFILE_CPU_OFF)
+        if (given[id] && o->cpu == PROFILE_CPU_OFF && !(id == OPTION_depth && o->monitor))
             return arena_printf(arena, "%s= is about samples, and cpu=off takes none",
                                 table[id].name);
     if (o->cpu == PROFILE_CPU_TIMES && strcmp(o->event, "cpu") != 0)
@@ -265,7 +271,7 @@ static void imply(struct arena *arena, struct options *o, const bool given[OPTIO
     if (!given[OPTION_natives])
         o->natives = o->cpu == PROFILE_CPU_TIMES;
     o->count |= o->cpu == PROFILE_CPU_TIMES || o->trace.count || o->within.count || o->sites;
-    o->memory = o->memory ? o->memory : default_memory();
+    o->memory = o->memory ? o->memory : default_memory() * (o->live ? 2 : 1);
     o->text |= o->old;
     if (o->text && !given[OPTION_file])
         o->file = arena_printf(arena, "%s.txt", o->file);

@@ -28,7 +28,8 @@ struct options {
     uint64_t memory;   /* in bytes */
     double cutoff;
     bool count; /* by rewriting or, with `step`, by single-stepping */
-    bool step, stable, sites, heap_dump, monitor, start;
+    bool sites, live; /* allocations; and which of them are still live */
+    bool step, stable, heap_dump, monitor, start;
     bool help, thread, text, doe, force, lineno, verbose;
 };
 
