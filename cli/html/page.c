@@ -1,0 +1,223 @@
+#include "page.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <resolv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "../names.h"
+#include "viewer.h"
+
+#define LARGEST_EXACT ((UINT64_C(1) << 53) - 1) /* in JavaScript */
+
+static void put(FILE *json, const char *text)
+{
+    (void)fputs_unlocked(text, json);
+}
+
+/* Printable text has nothing else that JSON must escape. */
+static void put_text(FILE *json, const char *text)
+{
+    (void)putc_unlocked('"', json);
+    for (text = printable(text); *text; text++) {
+        if (*text == '"' || *text == '\\')
+            (void)putc_unlocked('\\', json);
+        (void)putc_unlocked(*text, json);
+    }
+    (void)putc_unlocked('"', json);
+}
+
+static void put_number(FILE *json, bool negative, uint64_t size)
+{
+    const char *sign = negative ? "-" : "";
+    if (size > LARGEST_EXACT) {
+        (void)fprintf(json, "\"%s%" PRIu64 "\"", sign, size);
+        return;
+    }
+    if (negative)
+        put(json, sign);
+    put(json, plain_number(DIGITS, size));
+}
+
+/* With six figures, and without the cost of printf. It stays below 1 if it was. */
+static void put_share(FILE *json, double share)
+{
+    uint64_t decimals = 6;
+    double scaled = fabs(share) * 1e6;
+    for (; scaled > 0 && scaled < 1; decimals++)
+        scaled *= 10;
+    uint64_t digits = scaled < 1e15 ? (uint64_t)(scaled + 0.5) : (uint64_t)1e15;
+    put_number(json, share < 0, digits - (share < 1 && share > 0 && digits == 1000000));
+    put(json, "e-");
+    put(json, plain_number(DIGITS, decimals));
+}
+
+static void put_cell(const struct page *page, union cell cell, enum cell_type type)
+{
+    FILE *json = page->section;
+    if (cell_is_empty(cell, type) || (type == CELL_TEXT && !cell.text))
+        put(json, "null");
+    else if (type == CELL_TEXT)
+        put_text(json, cell.text);
+    else if (type == CELL_METHOD)
+        put_number(json, false, page->numbers[cell.method->index]);
+    else if (type == CELL_SHARE || type == CELL_RELATIVE)
+        put_share(json, cell.share);
+    else if (type == CELL_CHANGE || type == CELL_NANOS_CHANGE)
+        put_number(json, cell.change < 0, (uint64_t)imaxabs(cell.change));
+    else
+        put_number(json, false, cell.number);
+}
+
+static void put_column(const struct page *page, const struct table *table, size_t index)
+{
+    static const char *const types[] = {
+        [CELL_TEXT] = "text",      [CELL_METHOD] = "method",     [CELL_COUNT] = "count",
+        [CELL_WEIGHT] = "weight",  [CELL_NANOS] = "nanos",       [CELL_MOMENT] = "moment",
+        [CELL_SHARE] = "share",    [CELL_POSITION] = "position", [CELL_CHANGE] = "count",
+        [CELL_RELATIVE] = "share", [CELL_NANOS_CHANGE] = "nanos"};
+    static const char *const places[] = {[IN_ORDER] = "",
+                                         [LATER] = "",
+                                         [AT_END] = "\"subject\":true,",
+                                         [DATA_ONLY] = "\"hidden\":true,"};
+    const struct column *column = &table->columns[index];
+    (void)fprintf(page->section, "%s{\"name\":\"%s\",\"type\":\"%s\",%s%s\"cells\":[",
+                  index ? "," : "", column->name, types[column->type], places[column->place],
+                  column->type >= CELL_CHANGE ? "\"signed\":true," : "");
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (row)
+            (void)putc_unlocked(',', page->section);
+        put_cell(page, table_row(table, row)[index], column->type);
+    }
+    put(page->section, "]}");
+}
+
+void section_begin(struct page *page)
+{
+    page->section = must(open_memstream(&page->json, &page->json_size));
+    page->table_count = 0;
+    put(page->section, "{");
+}
+
+void section_add(struct page *page, const char *name, struct table table, const struct list *notes)
+{
+    (void)fprintf(page->section, "%s\"%s\":{\"notes\":[", page->table_count++ ? "," : "", name);
+    for (size_t i = 0; notes && i < notes->count; i++) {
+        put(page->section, i ? "," : "");
+        put_text(page->section, notes->items[i]);
+    }
+    put(page->section, "],\"columns\":[");
+    for (size_t i = 0; i < table.column_count; i++)
+        put_column(page, &table, i);
+    put(page->section, "]}");
+    free(table.cells);
+}
+
+void section_end(struct page *page, const char *id)
+{
+    enum { LEVEL = 5 }; /* nearly as small as the default, in half the time */
+    put(page->section, "}");
+    if (ferror(page->section) || fclose(page->section))
+        out_of_memory();
+    uLongf size = compressBound(page->json_size);
+    Bytef *packed = must(malloc(size));
+    if (compress2(packed, &size, (const Bytef *)page->json, page->json_size, LEVEL) != Z_OK)
+        out_of_memory();
+    size_t room = size / 3 * 4 + 8;
+    char *text = must(malloc(room));
+    (void)b64_ntop(packed, size, text, room);
+    (void)fprintf(page->out,
+                  "<script type=\"text/plain\" id=\"data/%s\" data-size=\"%zu\">%s</script>\n", id,
+                  page->json_size, text);
+    free(text);
+    free(packed);
+    free(page->json);
+}
+
+void section_of(struct page *page, const char *id, struct table table, const struct list *notes)
+{
+    section_begin(page);
+    section_add(page, "rows", table, notes);
+    section_end(page, id);
+}
+
+void table_add_keyed(struct table *table, const char *name, uint64_t key, struct table rows)
+{
+    if (!table->columns) {
+        struct column *columns = NEW(struct column, rows.column_count + 1);
+        columns[0] = (struct column){name, CELL_POSITION, DATA_ONLY};
+        memcpy(columns + 1, rows.columns, rows.column_count * sizeof *columns);
+        *table = (struct table){columns, .column_count = rows.column_count + 1};
+    }
+    union cell cells[MOST_COLUMNS + 1] = {NUMBER(key)};
+    for (size_t i = 0; i < rows.row_count; i++) {
+        memcpy(cells + 1, table_row(&rows, i), rows.column_count * sizeof *cells);
+        table_add(table, cells, table->column_count);
+    }
+    free(rows.cells);
+}
+
+static const char *origin_of(const struct method *method)
+{
+    if (method->data->flags & PROFILE_SYMBOL)
+        return "vm";
+    return is_jdk_class(method->owner->name) ? "jdk" : "program";
+}
+
+static void write_names(struct page *page, const bool *kept)
+{
+    static const struct column method_columns[] = {{"name", CELL_TEXT, IN_ORDER},
+                                                   {"label", CELL_TEXT, IN_ORDER},
+                                                   {"class", CELL_POSITION, IN_ORDER},
+                                                   {"kept", CELL_COUNT, IN_ORDER}};
+    static const struct column class_columns[] = {{"name", CELL_TEXT, IN_ORDER},
+                                                  {"package", CELL_POSITION, IN_ORDER},
+                                                  {"origin", CELL_TEXT, IN_ORDER}};
+    static const struct column package_columns[] = {{"name", CELL_TEXT, IN_ORDER}};
+    struct table methods = EMPTY_TABLE(method_columns), classes = EMPTY_TABLE(class_columns);
+    struct table packages = EMPTY_TABLE(package_columns);
+    for (uint32_t i = 0; i < page->method_count; i++) {
+        const struct method *method = page->methods[i], *before = page->methods[i ? i - 1 : 0];
+        if (!i || strcmp(method->package, before->package) != 0)
+            TABLE_ADD(&packages, TEXT(*method->package ? method->package : "(unnamed)"));
+        page->packages[i] = (uint32_t)packages.row_count - 1;
+        if (!i || strcmp(method->owner->name, before->owner->name) != 0)
+            TABLE_ADD(&classes, TEXT(method->owner->name), NUMBER(page->packages[i]),
+                      TEXT(origin_of(method)));
+        page->classes[i] = (uint32_t)classes.row_count - 1;
+        TABLE_ADD(&methods, TEXT(method_name(method)), TEXT(method_label(method, false)),
+                  NUMBER(page->classes[i]), NUMBER(kept[method->index]));
+    }
+    section_begin(page);
+    section_add(page, "methods", methods, NULL);
+    section_add(page, "classes", classes, NULL);
+    section_add(page, "packages", packages, NULL);
+    section_end(page, "names");
+}
+
+static int by_address(const void *left, const void *right)
+{
+    return ORDER(*(const struct method *const *)left, *(const struct method *const *)right);
+}
+
+struct page *page_begin(FILE *out, const struct method *const *by_index, const bool *kept,
+                        uint32_t count)
+{
+    struct page *page = NEW(struct page, 1);
+    *page = (struct page){out,
+                          NEW(const struct method *, count),
+                          count,
+                          NEW(uint32_t, count),
+                          NEW(uint32_t, count),
+                          .packages = NEW(uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++)
+        page->methods[i] = by_index[i];
+    qsort((void *)page->methods, count, sizeof *page->methods, by_address);
+    for (uint32_t i = 0; i < count; i++)
+        page->numbers[page->methods[i]->index] = i;
+    (void)fwrite(html_viewer, 1, html_viewer_size, out);
+    write_names(page, kept);
+    return page;
+}

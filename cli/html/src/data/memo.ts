@@ -1,0 +1,15 @@
+/** Calls `make` once for each key. */
+export function memo<K, V>(make: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, make(key));
+    return known.get(key) as V;
+  };
+}
+
+export function once<V>(make: () => V): () => V {
+  const get = memo(make);
+  return () => get(null);
+}
+
+export const indices = (length: number) => Array.from({ length }, (_, index) => index);

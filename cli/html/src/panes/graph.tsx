@@ -1,0 +1,279 @@
+/** The methods that matter as a graph, and all callers and callees of the selected one. */
+import { useMemo, useRef } from "preact/hooks";
+import { fullLabel, originOf, splitLabel } from "../data/page";
+import type { Metric } from "../data/slice";
+import { rank, type Table } from "../data/table";
+import { cellText, compact, percent } from "../format";
+import { oneOf, openCode, selectMethod } from "../view";
+import { Choice, Empty, NoStacks, Notes, Panel } from "../widgets/controls";
+import { Grid } from "../widgets/grid";
+import { onKeys } from "../widgets/hooks";
+import { PanMap } from "../widgets/map";
+import { Picker } from "../widgets/picker";
+import { type PaneProps, pathMetrics } from "./pane";
+import { usePathMetric } from "./paths";
+import { BOX, chooseMethods, draw, type Drawing, type Edge } from "./pruning";
+
+const SIZES = ["20", "10", "40"];
+const NEIGHBOURS = 3;
+const LETTERS = 27;
+
+interface Neighbours {
+  method: number;
+  callers: Table;
+  callees: Table;
+}
+
+const cut = (text: string) => (text.length > LETTERS ? `${text.slice(0, LETTERS - 1)}…` : text);
+
+/** Through the middle of each stretch, bending at the layout's points. */
+function curve({ points }: Edge): string {
+  const bends = points.slice(1, -1).map((point, at) => {
+    const next = points[at + 2];
+    const end = at + 3 === points.length ? 1 : 0.5;
+    return `Q${point.x} ${point.y} ${point.x + (next.x - point.x) * end} ${point.y + (next.y - point.y) * end}`;
+  });
+  return `M${points[0].x} ${points[0].y}${bends.join("")}`;
+}
+
+function Box({ method, table, metric }: { method: number; table: Table; metric: Metric }) {
+  const row = table.numbers("method").indexOf(method);
+  const cell = (name: string) => table.counts(name)[row] ?? null;
+  const text = (name: string) => {
+    const column = table.find(name);
+    return (column && cellText(column, cell(name))) || "–";
+  };
+  const share = Number(cell(metric === "time" ? "self_share" : "share") ?? 0);
+  const [name] = splitLabel(method);
+  const dot = originOf(method) === "vm" ? -1 : name.lastIndexOf(".");
+  const calls = cell("calls");
+  return (
+    <>
+      <title>{fullLabel(method)}</title>
+      <rect {...BOX} rx={6} />
+      <rect class="heat" {...BOX} rx={6} opacity={Math.min(Math.sqrt(3 * share), 1)} />
+      <circle class={originOf(method)} cx={11} cy={11} r={3} />
+      <text class="owner" x={19} y={14}>
+        {cut(dot < 0 ? "VM" : name.slice(0, dot))}
+      </text>
+      <text class="name" x={8} y={27}>
+        {cut(name.slice(dot + 1))}
+      </text>
+      <text class="owner" x={8} y={40}>
+        {metric === "time"
+          ? `self ${percent(share)} · total ${text("total_ns")}`
+          : `self ${percent(share)} · ${calls === null ? "–" : compact(calls)} calls`}
+      </text>
+    </>
+  );
+}
+
+function roleOf(method: number, near: Neighbours | null): string {
+  if (!near) return "";
+  if (method === near.method) return "selected";
+  if (near.callers.numbers("caller").includes(method)) return "caller";
+  return near.callees.numbers("callee").includes(method) ? "callee" : "far";
+}
+
+interface SceneProps {
+  drawing: Drawing;
+  near: Neighbours | null;
+  table: Table;
+  metric: Metric;
+}
+
+function Scene({ drawing, near, table, metric }: SceneProps) {
+  const edgeRole = ({ from, to }: Edge) => {
+    if (!near) return "plain";
+    return to === near.method ? "caller" : from === near.method ? "callee" : "far";
+  };
+  const corner = ({ x, y }: { x: number; y: number }) =>
+    `translate(${x - BOX.width / 2} ${y - BOX.height / 2})`;
+  const places = [...drawing.places];
+  const focus = drawing.places.get(near?.method ?? -1) ?? places[0][1];
+  const miniature = (
+    <>
+      {drawing.edges.map((edge, at) => (
+        <path key={at} d={curve(edge)} />
+      ))}
+      {places.map(([method, place]) => (
+        <rect key={method} class={roleOf(method, near)} {...BOX} transform={corner(place)} />
+      ))}
+    </>
+  );
+  return (
+    <PanMap drawing={drawing} focus={focus} miniature={miniature}>
+      {["plain", "caller", "callee", "far"].map((role) => (
+        <marker
+          key={role}
+          id={`arrow-${role}`}
+          class={role}
+          markerUnits="userSpaceOnUse"
+          markerWidth={9}
+          markerHeight={10}
+          refX={7}
+          refY={5}
+          orient="auto"
+        >
+          <path d="M0 0L9 5L0 10Z" />
+        </marker>
+      ))}
+      {drawing.edges.map((edge, at) => (
+        <path
+          key={at}
+          class={`edge ${edgeRole(edge)} ${edge.direct ? "" : "indirect"}`}
+          d={curve(edge)}
+          stroke-width={1 + 4 * Math.sqrt(edge.share)}
+          marker-end={`url(#arrow-${edgeRole(edge)})`}
+        >
+          <title>
+            {percent(edge.share)}
+            {edge.direct ? "" : ", through other methods"}
+          </title>
+        </path>
+      ))}
+      {places.map(([method, place]) => (
+        <g
+          key={method}
+          class={`node ${roleOf(method, near)}`}
+          transform={corner(place)}
+          tabindex={0}
+          role="button"
+          onClick={() => selectMethod(method)}
+          onDblClick={() => openCode(method)}
+          onKeyDown={(event) =>
+            onKeys(event, { " ": () => selectMethod(method), Enter: () => openCode(method) })
+          }
+        >
+          <Box {...{ method, table, metric }} />
+        </g>
+      ))}
+    </PanMap>
+  );
+}
+
+const orderOf = (metric: Metric) => (metric === "time" ? "total_ns" : "total_bytecodes");
+
+function heaviest(table: Table, end: string, metric: Metric): number[] {
+  const column = table.find(orderOf(metric));
+  const ends = column ? rank(column).flatMap((row) => table.counts(end)[row] ?? []) : [];
+  return ends.slice(0, NEIGHBOURS).map(Number);
+}
+
+/** The drawing stays as it is while it has the selected method. Otherwise that joins it. */
+function useDrawing({ slice }: PaneProps, metric: Metric, size: number, near: Neighbours | null) {
+  const chosen = useMemo(() => chooseMethods(slice.measure(metric), size), [slice, metric, size]);
+  const last = useRef<{ chosen: number[]; drawing: Drawing } | null>(null);
+  if (last.current?.chosen !== chosen || (near && !last.current.drawing.places.has(near.method))) {
+    const guests =
+      near && !chosen.includes(near.method)
+        ? [
+            near.method,
+            ...heaviest(near.callers, "caller", metric),
+            ...heaviest(near.callees, "callee", metric),
+          ]
+        : [];
+    const methods = [...new Set([...chosen, ...guests])];
+    const whole = Number(slice.whole(metric));
+    last.current = {
+      chosen,
+      drawing: draw(slice.measure(metric), whole, methods, guests.at(0) ?? -1),
+    };
+  }
+  return last.current.drawing;
+}
+
+function Arcs({
+  view,
+  near,
+  metric,
+}: Pick<PaneProps, "view"> & { near: Neighbours | null; metric: Metric }) {
+  const figures = orderOf(metric);
+  if (!near)
+    return (
+      <Panel id="callers" title="Callers and callees">
+        <Empty title="Select a method">
+          A dashed arrow leads through methods that are left out.
+        </Empty>
+      </Panel>
+    );
+  return (
+    <div class="split arcs" key={near.method}>
+      {(["caller", "callee"] as const).map((end) => {
+        const table = near[`${end}s`];
+        const calls = table.counts("calls").some(Boolean) ? "calls" : "total_share";
+        const follow = (row: number) => selectMethod(Number(table.counts(end)[row] ?? near.method));
+        return (
+          <Grid
+            key={end}
+            id={`${end}s`}
+            title={
+              <>
+                <i class={`dot ${end}`} />
+                {end === "caller" ? "Callers" : "Callees"}
+              </>
+            }
+            view={view}
+            table={table}
+            show={`${end} ${figures} ${calls}`}
+            order={`${orderOf(metric)} calls`}
+            selected={undefined}
+            onSelect={undefined}
+            onOpen={follow}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+function Graph(props: PaneProps) {
+  const { view, slice, method } = props;
+  const { metric, choice } = usePathMetric(props);
+  const size = oneOf(view.nodes, SIZES);
+  const near = useMemo(
+    () =>
+      method < 0
+        ? null
+        : {
+            method,
+            callers: slice.calls("callee", method),
+            callees: slice.calls("caller", method),
+          },
+    [slice, method],
+  );
+  const drawing = useDrawing(props, metric, Number(size), near);
+  const table = slice.functions("methods");
+  const sizes = [...SIZES].sort().map((one) => [one, one] as const);
+  const tools = (
+    <>
+      <Picker table={table} />
+      {choice}
+      <span class="spacer" />
+      <span class="dim">Methods</span>
+      <Choice name="nodes" label="Methods" value={size} options={sizes} />
+    </>
+  );
+  return (
+    <div class="split graph">
+      <Panel id="graph" tools={tools}>
+        {drawing.places.size ? (
+          <Scene {...{ drawing, near, table, metric }} />
+        ) : (
+          <Empty title="No stack was sampled here" />
+        )}
+      </Panel>
+      <Arcs {...{ view, near, metric }} />
+    </div>
+  );
+}
+
+export function CallGraph(props: PaneProps) {
+  if (!pathMetrics().length) return <NoStacks />;
+  return (
+    <>
+      <Notes notes={props.slice.fixed("methods").notes} />
+      <Graph {...props} />
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+/** Which methods the call graph shows, and where. */
+import { Graph, layout } from "@dagrejs/dagre";
+import { names } from "../data/page";
+import { callTree } from "../data/slice";
+import type { Measure } from "../data/tree";
+
+export const BOX = { width: 190, height: 46 };
+/** A method's total counts this much towards its place in the graph. */
+const TOTAL_WORTH = 0.02;
+const EDGES_PER_NODE = 1.6;
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  /** Of the whole weight. */
+  share: number;
+  /** Or else it leads through methods that were left out. */
+  direct: boolean;
+  points: Point[];
+}
+
+export interface Drawing {
+  width: number;
+  height: number;
+  /** The centre of each method's box. */
+  places: Map<number, Point>;
+  edges: Edge[];
+}
+
+/**
+ * The methods that matter most: those that use weight themselves or divide it among callees. One
+ * that only hands it on says little.
+ */
+export function chooseMethods(measure: Measure, most: number): number[] {
+  const tree = callTree();
+  const { kept } = names();
+  const heaviestChild = new Float64Array(tree.methods.length);
+  tree.visit(measure, (node) => {
+    const parent = tree.parents[node];
+    heaviestChild[parent] = Math.max(heaviestChild[parent], Number(measure.total[node]));
+  });
+  const scores = new Float64Array(kept.length);
+  tree.visit(measure, (node, method) => {
+    scores[method] += (1 + TOTAL_WORTH) * Number(measure.total[node]) - heaviestChild[node];
+  });
+  const least = scores.slice().sort().at(-most) ?? 0;
+  return [...scores.keys()]
+    .filter((method) => kept[method] && scores[method] && scores[method] >= least)
+    .sort((a, b) => scores[b] - scores[a])
+    .slice(0, most);
+}
+
+/** From each frame's nearest caller in the graph, heaviest first. */
+function connect(measure: Measure, whole: number, methods: number[]): Edge[] {
+  const tree = callTree();
+  const numbers = new Int32Array(names().kept.length).fill(-1);
+  methods.forEach((method, at) => (numbers[method] = at));
+  const nearest = new Int32Array(tree.methods.length).fill(-1);
+  const edges = new Map<number, Edge & { end: number }>();
+  tree.visit(measure, (node, to) => {
+    const parent = tree.parents[node];
+    const from = nearest[parent];
+    nearest[node] = numbers[to] < 0 ? from : to;
+    if (numbers[to] < 0 || from < 0 || from === to) return;
+    const key = numbers[from] * methods.length + numbers[to];
+    let edge = edges.get(key);
+    if (!edge) edges.set(key, (edge = { from, to, share: 0, direct: false, points: [], end: 0 }));
+    edge.direct ||= tree.methods[parent] === from;
+    if (node < edge.end) return;
+    edge.share += Number(measure.total[node]) / whole;
+    edge.end = node + tree.sizes[node];
+  });
+  return [...edges.values()].sort((a, b) => b.share - a.share);
+}
+
+/** Keeps the heaviest edge into each method and those of `anchor`, then the heaviest of the rest. */
+function thin(edges: Edge[], methods: number[], anchor: number): Edge[] {
+  const needed = new Set(methods.flatMap((to) => edges.find((edge) => edge.to === to) ?? []));
+  for (const edge of edges)
+    if (edge.direct && (edge.from === anchor || edge.to === anchor)) needed.add(edge);
+  for (const edge of edges) if (needed.size < EDGES_PER_NODE * methods.length) needed.add(edge);
+  return [...needed];
+}
+
+export function draw(measure: Measure, whole: number, methods: number[], anchor: number): Drawing {
+  const edges = thin(connect(measure, whole, methods), methods, anchor);
+  const size = {
+    nodesep: 14,
+    edgesep: 10,
+    ranksep: 26,
+    marginx: 16,
+    marginy: 16,
+    width: 0,
+    height: 0,
+  };
+  const graph = new Graph().setGraph(size);
+  const places = new Map(methods.map((method) => [method, { ...BOX, x: 0, y: 0 }]));
+  for (const [method, place] of places) graph.setNode(String(method), place);
+  for (const edge of edges) graph.setEdge(String(edge.from), String(edge.to), edge);
+  if (methods.length) layout(graph);
+  return { width: size.width, height: size.height, places, edges };
+}
