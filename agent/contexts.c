@@ -17,6 +17,7 @@ enum { NODE_BYTES = 64, OFF_HEAP_NODE_BYTES = 128 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct context *_Atomic nodes;
 static _Atomic uint32_t *folded_callers; /* per callee: its node under CONTEXT_FOLDED */
+static _Atomic uint32_t *supers; /* per callee */
 static volatile uint64_t *cache;         /* only on 64-bit machines, where a store is whole */
 static _Atomic uint32_t full_count = CONTEXT_FOLDED + 1, folded_count = FULL_NODES;
 static atomic_bool closed, lacks_memory;
@@ -24,7 +25,7 @@ static atomic_bool closed, lacks_memory;
 /* Only the pages that are touched take memory. */
 bool contexts_start(uint64_t *given_cache)
 {
-    const size_t size = NODE_LIMIT * sizeof *nodes + (sizeof *folded_callers << CALLEE_BITS);
+    const size_t size = NODE_LIMIT * sizeof *nodes + 2 * (sizeof *supers << CALLEE_BITS);
     if (nodes)
         return true;
     struct context *all = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -35,6 +36,7 @@ bool contexts_start(uint64_t *given_cache)
     all[CONTEXT_FOLDED].callee = UINT32_MAX;
     all[CONTEXT_ROOT].first_child = CONTEXT_FOLDED;
     folded_callers = (void *)(all + NODE_LIMIT);
+    supers = folded_callers + (1 << CALLEE_BITS);
     cache = given_cache;
     nodes = all;
     return true;
@@ -58,6 +60,11 @@ bool contexts_lack_memory(void)
 struct context *contexts_at(uint32_t node)
 {
     return &nodes[node];
+}
+
+_Atomic uint32_t *contexts_super(uint32_t constructor)
+{
+    return &supers[constructor % (1 << CALLEE_BITS)];
 }
 
 uint32_t contexts_rank(uint32_t node)
@@ -125,7 +132,7 @@ static uint32_t find_or_add(uint32_t parent, uint32_t callee, bool folded)
     node = find(parent, callee);
     if (!node && take_room(folded)) {
         node = folded ? folded_count : full_count;
-        nodes[node] = (struct context){parent, callee, 0, nodes[parent].first_child, 0};
+        nodes[node] = (struct context){parent, callee, 0, nodes[parent].first_child};
         nodes[parent].first_child = node;
         if (parent == CONTEXT_FOLDED)
             folded_callers[callee] = node;

@@ -22,7 +22,7 @@ struct context {
     uint32_t parent, callee;
     _Atomic uint32_t first_child; /* 0 for none */
     uint32_t next_sibling;
-    _Atomic uint32_t super_callee; /* of a constructor, plus one, once it is known */
+    
 };
 
 /* Compiled probes look in a direct-mapped cache first. The entry for a parent and a callee is at
@@ -47,6 +47,9 @@ uint32_t contexts_child(uint32_t parent, uint32_t callee);
 void contexts_cache(uint32_t outer, uint32_t parent, uint32_t callee, uint32_t child);
 
 struct context *contexts_at(uint32_t node);
+
+/* The callee that a constructor's super() or this() was last seen to call, plus one, or 0. */
+_Atomic uint32_t *contexts_super(uint32_t constructor);
 
 /* Numbers the nodes that there are now without large gaps, for tables. */
 uint32_t contexts_rank(uint32_t node);

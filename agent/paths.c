@@ -92,12 +92,12 @@ static int distance_to(JNIEnv *env, const struct method *constructor)
 static uint64_t frame_for(JNIEnv *env, uint64_t found, uint32_t callee)
 {
     uint32_t outer = found >> CONTEXT_BITS & NODE_MASK, parent = found & NODE_MASK;
-    struct context *context = contexts_at(parent);
+    uint32_t caller = contexts_at(parent)->callee;
     int distance = 0;
-    if (outer != parent && context->super_callee != callee + 1) {
-        distance = env ? distance_to(env, classes_method(context->callee)) : 1;
+    if (outer != parent && *contexts_super(caller) != callee + 1) {
+        distance = env ? distance_to(env, classes_method(caller)) : 1;
         if (distance == 0)
-            context->super_callee = callee + 1;
+            *contexts_super(caller) = callee + 1;
         else if (distance < 0)
             parent = outer;
     }
