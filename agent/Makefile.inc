@@ -62,6 +62,7 @@ libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
 # Lazy binding would take kilobytes of a signal handler's stack.
 libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now -Wl,-z,nodelete
 libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl
+include agent/arrays.inc
 include agent/control/Makefile.inc
 include agent/heap/Makefile.inc
 include agent/sampler/Makefile.inc

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "classes.h"
+#include "cvm.h"
 #include "options.h"
 #include "roles.h"
 #include "store.h"
@@ -26,6 +27,21 @@ int64_t hook_loader_id(jobject loader)
     if (loader)
         (*jvmti)->GetTag(jvmti, loader, &tag);
     return tag;
+}
+
+/* CVM's GetObjectHashCode succeeds without an answer. */
+static uint32_t hash_of(JNIEnv *env, jobject object)
+{
+    jint hash = 0;
+    (*jvmti)->GetObjectHashCode(jvmti, object, &hash);
+    if (cvm_is_here()) {
+        jclass system = (*env)->FindClass(env, "java/lang/System");
+        hash = (*env)->CallStaticIntMethod(
+            env, system,
+            (*env)->GetStaticMethodID(env, system, "identityHashCode", "(Ljava/lang/Object;)I"),
+            object);
+    }
+    return (uint32_t)hash;
 }
 
 /* The VM would ask the loader for the runtime class at the first probe, where a refusal is fatal
@@ -52,9 +68,7 @@ static int64_t admit_loader(JNIEnv *env, jobject loader)
     if (error && (*env)->IsInstanceOf(env, error, vm_error))
         return LOADER_BLIND; /* for now: stack or memory was short */
 
-    jint hash = 0;
-    (*jvmti)->GetObjectHashCode(jvmti, loader, &hash);
-    id = found && !error ? (int64_t)(uint32_t)hash + 1 : LOADER_BLIND;
+    id = found && !error ? (int64_t)hash_of(env, loader) + 1 : LOADER_BLIND;
     (*jvmti)->SetTag(jvmti, loader, id);
     return id;
 }
@@ -268,12 +282,20 @@ void hook_stop(JNIEnv *env)
     retransform_loaded(env, may_have_probes);
 }
 
+static const char *why_unseen(jclass klass, const char *name)
+{
+    if (is_hidden(name))
+        return "hidden class (lambda or method handle glue)";
+    if (is_modifiable(klass))
+        return "loaded without the VM telling agents";
+    return cvm_is_here() ? "ROM class (count=step reaches it)"
+                         : "the VM does not let it be changed";
+}
+
 static bool list_if_unseen(jclass klass, char *name)
 {
     if (!classes_seen(crw_text(name)))
-        classes_skip(crw_text(name), is_hidden(name) ? "hidden class (lambda or method handle glue)"
-                                     : is_modifiable(klass) ? "loaded without the VM telling agents"
-                                                            : "the VM does not let it be changed");
+        classes_skip(crw_text(name), why_unseen(klass, name));
     return false;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "cvm.h"
 #include "virtual.h"
 
 /* How long threads get to leave a probe or a loop that counts in locals, and how long the others
@@ -58,9 +59,24 @@ static void add_virtual_subjects(struct stillness *s)
     vm_free(objects);
 }
 
+/* On CVM, a thread that is about to stop can wipe out the note that it is suspended. */
+static void resume(struct subject *subject)
+{
+    while (subject->suspended &&
+           (*jvmti)->ResumeThread(jvmti, subject->object) == JVMTI_ERROR_THREAD_NOT_SUSPENDED &&
+           cvm_is_here())
+        (*jvmti)->SuspendThread(jvmti, subject->object);
+    subject->suspended = false;
+}
+
+/* One that has to be let go is tried again in later rounds, and in the end read as it runs. */
 static void suspend(struct subject *subject)
 {
     subject->suspended = (*jvmti)->SuspendThread(jvmti, subject->object) == JVMTI_ERROR_NONE;
+    bool escapes = subject->suspended && cvm_may_hold_locks(subject->object);
+    if (escapes)
+        resume(subject);
+    subject->escapes = escapes ? subject->escapes + 1 : 0;
 }
 
 static void add_platform_subjects(struct stillness *s, struct thread *threads, bool carriers)
@@ -78,13 +94,6 @@ static void stop_all(struct stillness *s)
     for (size_t i = 0; i < s->platform_count && s->can_suspend; i++)
         if (s->subjects[i].record != s->self)
             suspend(&s->subjects[i]);
-}
-
-static void resume(struct subject *subject)
-{
-    if (subject->suspended)
-        (*jvmti)->ResumeThread(jvmti, subject->object);
-    subject->suspended = false;
 }
 
 static void resume_all(struct stillness *s)
@@ -135,12 +144,15 @@ static bool nudge(struct stillness *s, struct subject *subjects, size_t count, l
 {
     size_t unsettled = 0;
     for (struct subject *subject = subjects; subject < subjects + count; subject++) {
-        subject->settled = subject->settled || !subject->suspended || settle(s, subject);
+        if (!subject->settled && subject->suspended)
+            subject->settled = settle(s, subject);
+        else if (!subject->settled)
+            subject->settled = !subject->escapes || subject->escapes >= FEWEST_ROUNDS;
         unsettled += !subject->settled;
     }
     for (size_t i = 0; i < count && unsettled; i++)
         if (!subjects[i].settled)
-            (*jvmti)->ResumeThread(jvmti, subjects[i].object);
+            resume(&subjects[i]);
     if (unsettled)
         nanosleep(&(struct timespec){0, run_ns}, NULL);
     for (size_t i = 0; i < count && unsettled; i++)

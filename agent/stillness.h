@@ -10,6 +10,7 @@ struct subject {
     struct thread *record;
     const struct method *loop_method; /* where it was last found in a loop */
     uint64_t loop_mark;
+    unsigned escapes; /* how often in a row it could not be kept suspended */
     bool suspended, settled, loop_is_new, visited;
 };
 

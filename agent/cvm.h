@@ -1,0 +1,13 @@
+/* What is particular to phoneME's CVM. */
+#ifndef BPROF_CVM_H
+#define BPROF_CVM_H
+#include "agent.h"
+
+/* Finds out whether this is CVM. That runs Java there, so cvm_is_here only remembers it. */
+void cvm_detect(void);
+bool cvm_is_here(void);
+
+/* CVM suspends a thread with a signal, wherever it is. One that is running native code may then
+ * hold a lock of libc's or of ours, and must be resumed before anything takes one. */
+bool cvm_may_hold_locks(jthread suspended);
+#endif
