@@ -10,14 +10,22 @@
 #define uthash_fatal(message) out_of_memory()
 #include <uthash.h>
 
+struct span {
+    const char *text;
+    size_t size;
+};
+
+#define SPAN(literal) ((struct span){literal, sizeof(literal) - 1})
+
 struct syntax {
     const char *(*quote)(const char *text);
-    const char *nothing;
+    struct span nothing;
 };
 
 /* Most rows repeat a method, an opcode or a file, so each is quoted once. */
 struct quoted {
-    const char *key, *text;
+    const char *key;
+    struct span span;
     UT_hash_handle hh;
 };
 
@@ -34,9 +42,11 @@ struct output {
     FILE *file;
     struct syntax syntax;
     struct quoted *known;
-    const char **methods; /* by index */
+    struct span *methods; /* by index */
     struct field fields[2 * MOST_COLUMNS];
     size_t field_count;
+    size_t size;
+    char buffer[64 * 1024]; /* a call of stdio for each cell would take most of the time */
 };
 
 static struct output *open_output(FILE *file, const struct report *report, struct syntax syntax)
@@ -46,7 +56,7 @@ static struct output *open_output(FILE *file, const struct report *report, struc
     struct output *out = NEW(struct output, 1);
     *out = (struct output){
         file, syntax,
-        .methods = NEW(const char *, (size_t)profile->method_count + report->method_count),
+        .methods = NEW(struct span, (size_t)profile->method_count + report->method_count),
         .field_count = table->column_count};
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
@@ -61,7 +71,13 @@ static struct output *open_output(FILE *file, const struct report *report, struc
 
 const char *json_quote(const char *text)
 {
-    json_t *string = must(json_string(text));
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (!*end)
+        return FORMAT("\"%s\"", text);
+    json_t *string = json_string(text);
+    string = must(string ? string : json_string(printable(text))); /* it was not UTF-8 */
     char *quoted = must(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
     const char *kept = must(arena_strdup(&memory, quoted));
     free(quoted);
@@ -69,7 +85,12 @@ const char *json_quote(const char *text)
     return kept;
 }
 
-static const char *quote_text(struct output *out, struct field *field, const char *text)
+static struct span span_of(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
+static struct span quote_text(struct output *out, struct field *field, const char *text)
 {
     struct quoted *entry = field->last;
     if (!entry || entry->key != text)
@@ -77,51 +98,72 @@ static const char *quote_text(struct output *out, struct field *field, const cha
     if (!entry) {
         entry = NEW(struct quoted, 1);
         entry->key = text;
-        entry->text = out->syntax.quote(text);
+        entry->span = span_of(out->syntax.quote(text));
         HASH_ADD_PTR(out->known, key, entry);
     }
     field->last = entry;
-    return entry->text;
+    return entry->span;
 }
 
-static const char *quote_method(struct output *out, const struct method *method)
+static struct span quote_method(struct output *out, const struct method *method)
 {
-    if (!out->methods[method->index])
-        out->methods[method->index] = out->syntax.quote(method_name(method));
+    if (!out->methods[method->index].text)
+        out->methods[method->index] = span_of(out->syntax.quote(method_name(method)));
     return out->methods[method->index];
 }
 
+static void flush(struct output *out)
+{
+    (void)fwrite(out->buffer, 1, out->size, out->file);
+    out->size = 0;
+}
+
+static inline void put(struct output *out, struct span span)
+{
+    if (span.size > sizeof out->buffer - out->size) {
+        flush(out);
+        (void)fwrite(span.text, 1, span.size, out->file);
+    } else {
+        memcpy(out->buffer + out->size, span.text, span.size);
+        out->size += span.size;
+    }
+}
+
+static void put_number(struct output *out, uint64_t number)
+{
+    struct digits digits;
+    const char *text = plain_number(&digits, number);
+    put(out, (struct span){text, (size_t)(digits.text + sizeof digits.text - 1 - text)});
+}
+
 /* Six decimals, without the cost of printf. */
-static const char *decimal(struct digits *digits, double share)
+static void put_share(struct output *out, double share)
 {
     enum { SCALE = 1000000 };
     uint64_t scaled = share < 1 ? (uint64_t)(share * 2 * SCALE + 1) / 2 : SCALE;
-    char *text = (char *)plain_number(digits, scaled + (uint64_t)10 * SCALE);
+    struct digits digits;
+    char *text = (char *)plain_number(&digits, scaled + (uint64_t)10 * SCALE);
     text[0] = text[1];
     text[1] = '.';
-    return text;
+    put(out, (struct span){text, strlen("0.000000")});
 }
 
-static void put(const struct output *out, const char *text)
-{
-    (void)fputs_unlocked(text, out->file);
-}
-
-static void put_change(const struct output *out, union cell cell, enum cell_type type)
+static void put_change(struct output *out, union cell cell, enum cell_type type)
 {
     if (type == CELL_RELATIVE ? cell.share < 0 : cell.change < 0)
-        put(out, "-");
+        put(out, SPAN("-"));
     if (type != CELL_RELATIVE)
-        put(out, plain_number(DIGITS, (uint64_t)llabs(cell.change)));
+        put_number(out, (uint64_t)llabs(cell.change));
     else if (fabs(cell.share) <= 1)
-        put(out, decimal(DIGITS, fabs(cell.share)));
+        put_share(out, fabs(cell.share));
     else
-        (void)fprintf(out->file, "%.6f", cell.share);
+        put(out, span_of(FORMAT("%.6f", cell.share)));
 }
 
-static void put_cell(struct output *out, const struct table *table, size_t row, struct field *field)
+static void put_cell(struct output *out, const struct table *table, const union cell *row,
+                     struct field *field)
 {
-    union cell cell = table_row(table, row)[field->column];
+    union cell cell = row[field->column];
     enum cell_type type = table->columns[field->column].type;
     if (field->empty || cell_is_empty(cell, type))
         put(out, out->syntax.nothing);
@@ -131,9 +173,10 @@ static void put_cell(struct output *out, const struct table *table, size_t row, 
         put(out, quote_method(out, cell.method));
     else if (type >= CELL_CHANGE)
         put_change(out, cell, type);
+    else if (type == CELL_SHARE)
+        put_share(out, cell.share);
     else
-        put(out,
-            type == CELL_SHARE ? decimal(DIGITS, cell.share) : plain_number(DIGITS, cell.number));
+        put_number(out, cell.number);
 }
 
 /* Sorted rows, their methods and the names of those lie all over memory. Asking for each a few rows
@@ -154,26 +197,27 @@ __attribute__((always_inline)) static inline void look_ahead(const struct output
         if (later)
             __builtin_prefetch(&later->index);
         if (soon)
-            __builtin_prefetch(out->methods[soon->index]);
+            __builtin_prefetch(out->methods[soon->index].text);
     }
 }
 
 void render_tsv(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output *out = open_output(file, report, (struct syntax){printable, ""});
+    struct output *out = open_output(file, report, (struct syntax){printable, SPAN("")});
     for (size_t i = 0; i < report->notes.count; i++)
         say("%s", report->notes.items[i]);
     for (size_t row = 0; row <= table->row_count; row++) {
         look_ahead(out, table, row);
         for (size_t i = 0; i < out->field_count; i++) {
             if (row)
-                put_cell(out, table, row - 1, &out->fields[i]);
+                put_cell(out, table, table_row(table, row - 1), &out->fields[i]);
             else
-                put(out, out->fields[i].name);
-            (void)putc_unlocked(i + 1 < out->field_count ? '\t' : '\n', file);
+                put(out, span_of(out->fields[i].name));
+            put(out, (struct span){i + 1 < out->field_count ? "\t" : "\n", 1});
         }
     }
+    flush(out);
     HASH_CLEAR(hh, out->known);
 }
 
@@ -218,20 +262,21 @@ static void put_json_heading(FILE *file, const struct report *report)
 void render_json(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output *out = open_output(file, report, (struct syntax){json_quote, "null"});
-    const char *keys[2 * MOST_COLUMNS] = {0};
+    struct output *out = open_output(file, report, (struct syntax){json_quote, SPAN("null")});
+    struct span keys[2 * MOST_COLUMNS] = {0};
     size_t count = out->field_count;
     for (size_t i = 0; i < count; i++)
-        keys[i] = FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name);
+        keys[i] = span_of(FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name));
     put_json_heading(file, report);
     for (size_t row = 0; row < table->row_count; row++) {
         look_ahead(out, table, row);
         for (size_t i = 0; i < count; i++) {
             put(out, keys[i]);
-            put_cell(out, table, row, &out->fields[i]);
+            put_cell(out, table, table_row(table, row), &out->fields[i]);
         }
-        put(out, row + 1 < table->row_count ? "}," : "}");
+        put(out, row + 1 < table->row_count ? SPAN("},") : SPAN("}"));
     }
-    put(out, "]}\n");
+    put(out, SPAN("]}\n"));
+    flush(out);
     HASH_CLEAR(hh, out->known);
 }

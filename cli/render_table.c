@@ -103,7 +103,7 @@ struct slot {
     bool left;
 };
 
-/* The last column is not padded if it is text, so it need not be measured. */
+/* The last column is not padded if it is text, so it need not be measured. Resets `memory`. */
 static size_t lay_out(const struct report *report, struct slot slots[MOST_COLUMNS])
 {
     const struct table *table = &report->table;
@@ -116,6 +116,7 @@ static size_t lay_out(const struct report *report, struct slot slots[MOST_COLUMN
         for (size_t row = 0; row <= table->row_count; row++) {
             int width = text_width(cell_text(DIGITS, report, row, slots[i].column));
             slots[i].width = width > slots[i].width ? width : slots[i].width;
+            arena_reset(&memory);
         }
     }
     return count;
@@ -127,28 +128,45 @@ const char *indent(uint64_t depth)
                                 : FORMAT("%*s(%s) ", MOST_INDENT, "", plain_number(DIGITS, depth));
 }
 
+static void print_row(FILE *out, const struct report *report, const struct slot *slots,
+                      size_t count, size_t row, const char *last)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct digits digits;
+        const char *text = last && i + 1 == count
+                               ? printable(last)
+                               : cell_text(&digits, report, row, slots[i].column);
+        int padding = slots[i].width ? slots[i].width - text_width(text) : 0;
+        for (; !slots[i].left && padding > 0; padding--)
+            (void)putc_unlocked(' ', out);
+        (void)fputs_unlocked(text, out);
+        for (; padding > 0; padding--)
+            (void)putc_unlocked(' ', out);
+        (void)fputs_unlocked(i + 1 < count ? "  " : "\n", out);
+    }
+}
+
 void render_rows(FILE *out, const struct report *report, row_label *label)
 {
     const struct table *table = &report->table;
     for (size_t i = 0; i < report->notes.count; i++)
         (void)fprintf(out, "%s\n", printable(report->notes.items[i]));
-    (void)fprintf(out, "%s\n\n", report->total ? report->total : describe_total(report->selection));
+    (void)fprintf(out, "%s\n", report->total ? report->total : describe_total(report->selection));
     if (report->total && !table->row_count)
         return;
+    (void)fputc('\n', out);
 
+    /* The text of a cell lasts only for its row, or a million rows would take a gigabyte. */
+    struct arena lasting = memory;
+    memory = (struct arena){0};
     struct slot slots[MOST_COLUMNS];
     size_t count = lay_out(report, slots);
     for (size_t row = 0; row <= table->row_count; row++) {
-        const char *last = label && row ? label(out, table, row - 1) : NULL;
-        for (size_t i = 0; i < count; i++) {
-            const char *text = last && i + 1 == count
-                                   ? printable(last)
-                                   : cell_text(DIGITS, report, row, slots[i].column);
-            int padding = slots[i].width ? slots[i].width - text_width(text) : 0;
-            (void)fprintf(out, "%*s%s%*s%s", slots[i].left ? 0 : padding, "", text,
-                          slots[i].left ? padding : 0, "", i + 1 < count ? "  " : "\n");
-        }
+        print_row(out, report, slots, count, row, label && row ? label(out, table, row - 1) : NULL);
+        arena_reset(&memory);
     }
+    arena_release(&memory);
+    memory = lasting;
     if (table->cut)
         (void)fprintf(out, "... and %s; --top 0 shows all\n", quantity(table->cut, "more row"));
 }

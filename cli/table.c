@@ -42,17 +42,6 @@ size_t table_column(const struct table *table, const char *name)
     die("no column '%s' here; choose from:%s", name, names);
 }
 
-bool cell_is_empty(union cell cell, enum cell_type type)
-{
-    if (type == CELL_TEXT)
-        return false;
-    if (type == CELL_METHOD)
-        return !cell.method;
-    if (type >= CELL_CHANGE)
-        return type == CELL_RELATIVE ? isnan(cell.share) : cell.change == NO_CHANGE;
-    return type == CELL_SHARE ? cell.share < 0 : cell.number == NO_VALUE;
-}
-
 struct key {
     union cell value; /* text, or a number that rises in the order that is wanted */
     uint64_t second;

@@ -1,6 +1,8 @@
 /* Typed rows: what a view yields, and what every output format renders. */
 #ifndef BPROF_TABLE_H
 #define BPROF_TABLE_H
+#include <math.h>
+
 #include "selection.h"
 
 enum cell_type {
@@ -58,7 +60,16 @@ static inline union cell *table_row(const struct table *table, size_t row)
     return table->cells + (table->order ? table->order[row] : row) * table->column_count;
 }
 
-bool cell_is_empty(union cell cell, enum cell_type type);
+static inline bool cell_is_empty(union cell cell, enum cell_type type)
+{
+    if (type == CELL_TEXT)
+        return false;
+    if (type == CELL_METHOD)
+        return !cell.method;
+    if (type >= CELL_CHANGE)
+        return type == CELL_RELATIVE ? isnan(cell.share) : cell.change == NO_CHANGE;
+    return type == CELL_SHARE ? cell.share < 0 : cell.number == NO_VALUE;
+}
 
 /* What people see of self_ns, and its name when it holds events: self, and self_events. */
 const char *column_title(const struct column *column);
@@ -100,7 +111,7 @@ void render_json(FILE *file, const struct report *report);
 const char *json_quote(const char *text);
 
 /* Gives the text for the last column of a row, or NULL for the usual one, and may first print
- * lines of its own. */
+ * lines of its own. What it allocates lasts only for that row. */
 typedef const char *row_label(FILE *out, const struct table *table, size_t row);
 void render_rows(FILE *out, const struct report *report, row_label *label);
 /* The blanks before a method in a tree. Beyond some depth, a number stands in for more of them. */

@@ -6,7 +6,7 @@
 #include "cli.h"
 #include "profile.h"
 
-static const char *write_number(struct digits *buffer, uint64_t value, bool grouped)
+static inline const char *write_number(struct digits *buffer, uint64_t value, bool grouped)
 {
     char *at = buffer->text + sizeof buffer->text - 1;
     *at = '\0';

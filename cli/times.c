@@ -11,7 +11,8 @@ struct site_sums {
 };
 
 struct sites {
-    struct site_sums instructions, lines;
+    struct call_tree tree;                /* of the samples, by bci */
+    struct site_sums instructions, lines; /* each made on demand */
 };
 
 static void count_samples(struct times *times, const struct profile *profile)
@@ -132,7 +133,11 @@ struct times *gather_times(const struct profile *profile, struct sample_choice c
 struct call_tree prune_tree(const struct call_tree *tree, const bool *kept)
 {
     struct call_tree pruned = {tree->profile, {.arena = &memory}, .by_thread = true};
-    uint32_t *places = NEW(uint32_t, tree->count);
+    uint32_t *places = NEW(uint32_t, tree->count), most = 0;
+    for (uint32_t i = 0; i < tree->count; i++)
+        most += !tree->nodes[i].depth || kept[tree->nodes[i].method_index];
+    if (!call_tree_reserve(&pruned, most + 1))
+        out_of_memory();
     for (uint32_t i = 0; i < tree->count; i++) {
         const struct call_node *node = &tree->nodes[i];
         if (node->depth && !kept[node->method_index]) {
@@ -185,9 +190,11 @@ static struct call_sums site_time(struct times *times, uint32_t method_index, ui
         if (!call_tree_finish(&tree))
             out_of_memory();
         times->sites = NEW(struct sites, 1);
-        *times->sites = (struct sites){add_up_sites(&tree, false), add_up_sites(&tree, true)};
+        times->sites->tree = tree;
     }
     struct site_sums *sites = by_line ? &times->sites->lines : &times->sites->instructions;
+    if (!sites->sums)
+        *sites = add_up_sites(&times->sites->tree, by_line);
     uint32_t key = triple_map_put(&sites->keys, method_index, position, 0, NONE);
     return key == NONE ? (struct call_sums){0} : sites->sums[key];
 }

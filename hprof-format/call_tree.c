@@ -5,32 +5,68 @@
 #define NONE PROFILE_NONE
 #define NEW(tree, type, count) ARENA_NEW((tree)->children.arena, type, count)
 
-static bool reserve(struct call_tree *tree, uint32_t more)
+static uint32_t place_key(const struct call_node *node)
 {
-    if (!triple_map_reserve(&tree->children, more))
-        return false;
+    return node->depth ? node->bci : node->thread_index;
+}
+
+/* The index is at most half full. The low bits of a slot are a node's number plus one, and the rest
+ * are bits of its hash, which spare most looks at other nodes. Returns the slot that holds the node
+ * or is free for it, and in `*tag` those bits. */
+static uint32_t *find_slot(const struct call_tree *tree, const struct call_node *node,
+                           uint32_t *tag)
+{
+    uint64_t hash = triple_hash(node->parent, node->method_index, place_key(node));
+    uint32_t mask = tree->children.size - 1;
+    *tag = (uint32_t)hash & ~mask;
+    for (uint32_t i = (uint32_t)(hash >> 32);; i++) {
+        uint32_t *slot = &tree->children.slots[i & mask];
+        if (!*slot)
+            return slot;
+        if ((*slot & ~mask) != *tag)
+            continue;
+        const struct call_node *known = &tree->nodes[(*slot & mask) - 1];
+        if (known->parent == node->parent && known->method_index == node->method_index &&
+            place_key(known) == place_key(node))
+            return slot;
+    }
+}
+
+bool call_tree_reserve(struct call_tree *tree, uint32_t more)
+{
     if (tree->nodes && more <= tree->capacity - tree->count)
         return true;
-    uint32_t capacity = tree->count + (more > tree->count ? more : tree->count);
-    struct call_node *nodes = NEW(tree, struct call_node, capacity);
+    uint64_t capacity = (uint64_t)tree->count + (more > tree->count ? more : tree->count),
+             size = 16;
+    while (size < 2 * capacity)
+        size *= 2;
+    uint32_t *slots = NEW(tree, uint32_t, size <= UINT32_MAX ? (size_t)size : SIZE_MAX);
+    struct call_node *nodes = slots ? NEW(tree, struct call_node, (size_t)capacity) : NULL;
     if (!nodes)
         return false;
     if (tree->nodes)
         memcpy(nodes, tree->nodes, tree->count * sizeof *nodes);
     tree->nodes = nodes;
-    tree->capacity = capacity;
+    tree->capacity = (uint32_t)capacity;
+    tree->children.slots = slots;
+    tree->children.size = (uint32_t)size;
+    for (uint32_t i = 0, tag; i < tree->count; i++) {
+        uint32_t *slot = find_slot(tree, &nodes[i], &tag);
+        *slot = tag | (i + 1);
+    }
     return true;
 }
 
-static uint32_t find_or_add(struct call_tree *tree, struct call_node node)
+static inline uint32_t find_or_add(struct call_tree *tree, struct call_node node)
 {
-    if (!reserve(tree, 1))
+    if (tree->count == tree->capacity && !call_tree_reserve(tree, 1))
         return NONE;
-    uint32_t index = triple_map_put(&tree->children, node.parent, node.method_index,
-                                    node.depth ? node.bci : node.thread_index, tree->count);
-    if (index == tree->count)
+    uint32_t tag, *slot = find_slot(tree, &node, &tag);
+    if (!*slot) {
         tree->nodes[tree->count++] = node;
-    return index;
+        *slot = tag | tree->count;
+    }
+    return (*slot & (tree->children.size - 1)) - 1;
 }
 
 uint32_t call_tree_root(struct call_tree *tree, uint32_t thread_index)
@@ -54,7 +90,8 @@ void call_tree_add_paths(struct call_tree *tree, const bool *threads, bool with_
 {
     const struct profile_timing *timing = &tree->profile->timing;
     uint32_t *nodes = NEW(tree, uint32_t, timing->path_count);
-    if (!nodes || !reserve(tree, timing->path_count + tree->profile->thread_count))
+    if (!nodes || !call_tree_reserve(tree, timing->path_count + tree->profile->thread_count +
+                                               timing->frame_count))
         return;
     for (uint32_t i = 0; i < timing->path_count; i++) {
         const struct profile_path *path = &timing->paths[i];
@@ -75,9 +112,25 @@ void call_tree_add_paths(struct call_tree *tree, const bool *threads, bool with_
 struct placer {
     struct call_tree *tree;
     const bool *methods;
-    struct triple_map known; /* nodes, by root and frame */
-    uint32_t *pending;       /* frames, from the innermost */
+    /* A frame's node under the first root that it was placed under, plus one, and under any other.
+     */
+    struct placement {
+        uint32_t root, successor;
+    } * first;
+    struct triple_map others;
+    uint32_t *pending; /* frames, from the innermost */
 };
+
+/* As triple_map_put. */
+static uint32_t file_frame(struct placer *placer, uint32_t root, uint32_t frame, uint32_t node)
+{
+    struct placement *first = &placer->first[frame];
+    if (!first->successor && node != NONE)
+        *first = (struct placement){root, node + 1};
+    if (!first->successor || first->root == root)
+        return first->successor - 1;
+    return triple_map_put(&placer->others, root, frame, 0, node);
+}
 
 /* Goes up a stack only as far as the first frame that has been placed. */
 static uint32_t place(struct placer *placer, const struct profile_sample *sample)
@@ -85,7 +138,7 @@ static uint32_t place(struct placer *placer, const struct profile_sample *sample
     const struct profile_frame *frames = placer->tree->profile->timing.frames;
     uint32_t root = call_tree_root(placer->tree, sample->thread_index), node = NONE, count = 0;
     for (uint32_t frame = sample->frame_index; frame != NONE; frame = frames[frame].parent) {
-        node = triple_map_put(&placer->known, root, frame, 0, NONE);
+        node = file_frame(placer, root, frame, NONE);
         if (node != NONE)
             break;
         placer->pending[count++] = frame;
@@ -95,7 +148,7 @@ static uint32_t place(struct placer *placer, const struct profile_sample *sample
         const struct profile_frame *frame = &frames[placer->pending[count]];
         if (!placer->methods || placer->methods[frame->method_index])
             node = call_tree_child(placer->tree, node, frame->method_index, frame->bci);
-        triple_map_put(&placer->known, root, placer->pending[count], 0, node);
+        file_frame(placer, root, placer->pending[count], node);
     }
     if (node == root)
         node = call_tree_child(placer->tree, root, frames[sample->frame_index].method_index, NONE);
@@ -105,9 +158,16 @@ static uint32_t place(struct placer *placer, const struct profile_sample *sample
 void call_tree_add_samples(struct call_tree *tree, const struct sample_choice *choice)
 {
     const struct profile_timing *timing = &tree->profile->timing;
-    struct placer placer = {tree, choice->methods, .known.arena = tree->children.arena,
-                            .pending = NEW(tree, uint32_t, timing->frame_count)};
-    for (uint32_t i = 0; placer.pending && i < timing->sample_count; i++) {
+    struct placer placer = {tree,
+                            choice->methods,
+                            NEW(tree, struct placement, timing->frame_count),
+                            {.arena = tree->children.arena},
+                            NEW(tree, uint32_t, timing->frame_count)};
+    if (!placer.first || !placer.pending ||
+        (!tree->count &&
+         !call_tree_reserve(tree, timing->frame_count + tree->profile->thread_count)))
+        return;
+    for (uint32_t i = 0; i < timing->sample_count; i++) {
         const struct profile_sample *sample = &timing->samples[i];
         uint32_t node = sample_is_chosen(choice, sample) ? place(&placer, sample) : NONE;
         if (node != NONE) {
@@ -176,7 +236,7 @@ struct call_arcs call_tree_arcs(const struct call_tree *tree)
     struct triple_map known = {.arena = tree->children.arena};
     struct call_arcs arcs = {.ends = NEW(tree, struct call_arc, tree->count)};
     uint32_t *keys = NEW(tree, uint32_t, tree->count);
-    if (!arcs.ends || !keys || !triple_map_reserve(&known, tree->count))
+    if (!arcs.ends || !keys)
         return arcs;
     uint32_t folded = profile_find_label(tree->profile, PROFILE_FOLDED);
     for (uint32_t i = 0; i < tree->count; i++) {
@@ -190,6 +250,8 @@ struct call_arcs call_tree_arcs(const struct call_tree *tree)
             (arc.caller == folded || arc.callee == folded))
             continue;
         keys[i] = triple_map_put(&known, arc.caller, arc.callee, 0, arcs.count);
+        if (keys[i] == NONE)
+            return arcs;
         if (keys[i] == arcs.count)
             arcs.ends[arcs.count++] = arc;
     }

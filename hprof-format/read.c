@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "bytes.h"
@@ -241,18 +242,30 @@ static struct hprof_result unreadable(void)
     return errno == ENOMEM ? NO_MEMORY : (struct hprof_result){HPROF_UNREADABLE, strerror(errno)};
 }
 
+/* Mapping spares a copy as large as the profile itself. */
+static struct hprof_result load_mapped(FILE *file, off_t size, struct profile *out)
+{
+    if ((uint64_t)size > SIZE_MAX)
+        return NO_MEMORY;
+    void *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+    if (bytes == MAP_FAILED)
+        return unreadable();
+    struct hprof_result result = hprof_parse(bytes, (size_t)size, out);
+    (void)munmap(bytes, (size_t)size);
+    return result;
+}
+
 /* Reads what follows `start`. The file may be a pipe, whose size is not known. */
 static struct hprof_result load_rest(FILE *file, const uint8_t *start, struct profile *out)
 {
     struct stat status;
     if (fstat(fileno(file), &status))
         return unreadable();
+    if (S_ISREG(status.st_mode))
+        return load_mapped(file, status.st_size, out);
     struct arena arena = {0};
     struct writer all = {.arena = &arena};
-    size_t expected =
-        (uint64_t)status.st_size < SIZE_MAX / 4 ? (size_t)status.st_size : SIZE_MAX / 4;
-    if (writer_reserve(&all, expected))
-        write_bytes(&all, start, IDENTIFY_SIZE);
+    write_bytes(&all, start, IDENTIFY_SIZE);
     while (!arena.failed && !feof(file) && !ferror(file) && writer_reserve(&all, 1))
         all.size += fread(all.bytes + all.size, 1, all.capacity - all.size, file);
 

@@ -1,4 +1,4 @@
-/* Open addressing, at most half full. */
+/* Open addressing, at most three quarters full. */
 #include "call_tree.h"
 
 struct triple_slot {
@@ -9,10 +9,7 @@ struct triple_slot {
 static struct triple_slot *find_slot(const struct triple_map *map, uint32_t a, uint32_t b,
                                      uint32_t c)
 {
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = ((uint64_t)a << 32 | b) * odd;
-    hash = (hash ^ hash >> 32 ^ c) * odd;
-    for (uint32_t i = (uint32_t)(hash >> 32);; i++) {
+    for (uint32_t i = (uint32_t)(triple_hash(a, b, c) >> 32);; i++) {
         struct triple_slot *slot = &map->slots[i & (map->size - 1)];
         if (!slot->successor || (slot->a == a && slot->b == b && slot->c == c))
             return slot;
@@ -21,7 +18,7 @@ static struct triple_slot *find_slot(const struct triple_map *map, uint32_t a, u
 
 bool triple_map_reserve(struct triple_map *map, uint32_t more)
 {
-    uint64_t needed = 2 * ((uint64_t)map->count + more), size = 16;
+    uint64_t needed = ((uint64_t)map->count + more) * 4 / 3 + 1, size = 16;
     if (map->slots && needed <= map->size)
         return true;
     while (size < needed)

@@ -4,6 +4,13 @@
 #define BPROF_CALL_TREE_H
 #include "profile.h"
 
+static inline uint64_t triple_hash(uint32_t a, uint32_t b, uint32_t c)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = ((uint64_t)a << 32 | b) * odd;
+    return (hash ^ hash >> 32 ^ c) * odd;
+}
+
 /* Files numbers under three numbers, in a fraction of the time and room that uthash needs for a
  * million of them. Starts as {arena}. */
 struct triple_map {
@@ -29,10 +36,17 @@ struct call_node {
     struct call_sums sums;
 };
 
+/* Finds a node by its parent and method. A slot takes four bytes, since the nodes hold the keys. */
+struct child_index {
+    struct arena *arena;
+    uint32_t *slots;
+    uint32_t size;
+};
+
 /* Starts as {profile, {arena}}, with any of the choices. */
 struct call_tree {
     const struct profile *profile;
-    struct triple_map children;
+    struct child_index children;
     bool by_thread; /* or else there is one root, whose thread is PROFILE_NONE */
     bool by_bci;    /* or else every bci is PROFILE_NONE */
     struct call_node *nodes;
@@ -56,6 +70,8 @@ static inline bool sample_is_chosen(const struct sample_choice *choice,
            sample->time_ns >= choice->from_ns && sample->time_ns < choice->to_ns;
 }
 
+/* Makes room for `more` nodes at once. False when memory is short. */
+bool call_tree_reserve(struct call_tree *tree, uint32_t more);
 /* Each finds or adds a node, and returns PROFILE_NONE when memory is short. */
 uint32_t call_tree_root(struct call_tree *tree, uint32_t thread_index);
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t method_index,

@@ -45,6 +45,9 @@ struct difference {
 /* Whether the view has a figure for `metric`, which may be NULL for its usual one. */
 bool view_has_metric(const struct view *view, const char *metric);
 
+/* Whether both runs have measured that figure, and alike. */
+bool can_compare(const struct comparison *comparison, const struct view *view, const char *metric);
+
 /* Every row of either run. Ends the command unless view_has_metric. */
 struct difference compare_view(const struct comparison *comparison, const struct view *view,
                                const char *metric);

@@ -93,6 +93,15 @@ static bool both_have(const struct comparison *comparison, const struct view *vi
            !lack(view, kind_of(view, column), &comparison->selections[AFTER]);
 }
 
+bool can_compare(const struct comparison *comparison, const struct view *view, const char *metric)
+{
+    size_t column = find_figure(view, metric);
+    return both_have(comparison, view, column) &&
+           (kind_of(view, column) != OF_TIME ||
+            !strcmp(comparison->selections[BEFORE].profile->timing.event,
+                    comparison->selections[AFTER].profile->timing.event));
+}
+
 /* Bytecodes, or else time, or else what the view sorts by, or else the number of rows. */
 static size_t usual_figure(const struct comparison *comparison, const struct view *view)
 {
@@ -197,14 +206,14 @@ static const char *describe_totals(const struct difference *difference)
 static const char *describe_in_json(const struct comparison *comparison,
                                     const struct difference *difference)
 {
-    const char *text = FORMAT(" \"metric\": %s,\n", json_quote(printable(difference->metric)));
+    const char *text = FORMAT(" \"metric\": %s,\n", json_quote(difference->metric));
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct profile *profile = comparison->selections[side].profile;
         text = FORMAT("%s \"%s\": {\"file\": %s, \"vm\": %s, \"command\": %s, \"options\": %s, "
                       "\"runs\": %u, \"total\": %s},\n",
-                      text, side == BEFORE ? "old" : "new",
-                      json_quote(printable(comparison->files[side])), json_quote(profile->vm),
-                      json_quote(profile->command), json_quote(profile->options), profile->runs,
+                      text, side == BEFORE ? "old" : "new", json_quote(comparison->files[side]),
+                      json_quote(profile->vm), json_quote(profile->command),
+                      json_quote(profile->options), profile->runs,
                       plain_number(DIGITS, difference->totals[side]));
     }
     return text;

@@ -58,27 +58,31 @@ static size_t rows_or_top(const struct summary *summary, size_t rows)
     return summary->all->query->has_top ? summary->all->query->top : rows;
 }
 
-static const char *line_name(const struct table *lines, const union cell *row)
+static const char *line_name(const struct method *method, uint64_t line)
 {
-    uint64_t line = row[table_column(lines, "line")].number;
-    return line == NO_VALUE
-               ? NULL
-               : FORMAT("%s:%s", row->method->owner->source, plain_number(DIGITS, line));
+    return line == NO_VALUE ? NULL
+                            : FORMAT("%s:%s", method->owner->source, plain_number(DIGITS, line));
 }
 
 /* The first column of each of these views says what a row is about. */
 static void add_section(const struct summary *summary, const char *section, const struct view *view,
                         const struct selection *part, size_t top)
 {
-    struct table rows = view_rows(view, part);
+    /* Only counts are wanted, and the times of lines and opcodes are costly. */
+    struct times unsampled = *part->times;
+    struct selection counted = *part;
+    unsampled.sampled = NEW(bool, part->profile->method_count);
+    counted.times = &unsampled;
+    struct table rows = view_rows(view, &counted);
     table_order(&rows, view->order, rows_or_top(summary, top));
     bool of_methods = view->columns->type == CELL_METHOD;
     for (size_t i = 0; i < rows.row_count; i++) {
         const union cell *row = table_row(&rows, i);
         uint64_t bytecodes = row[table_column(&rows, view->order.first)].number;
-        const char *name = view == &lines_view ? line_name(&rows, row)
-                           : of_methods        ? ""
-                                               : row->text;
+        const char *name = view == &lines_view
+                               ? line_name(row->method, row[table_column(&rows, "line")].number)
+                           : of_methods ? ""
+                                        : row->text;
         if (name && bytecodes != NO_VALUE)
             add_count(summary, section, name, of_methods ? row->method : NULL, bytecodes,
                       summary->all->bytecodes);
@@ -160,22 +164,44 @@ static void add_timed_methods(const struct summary *summary, size_t top)
     free(rows.cells);
 }
 
+/* The self times of the lines view, which need no tree. Returns the weight of all its rows. */
+static uint64_t time_lines(struct table *rows, const struct selection *all)
+{
+    const struct profile_timing *timing = &all->profile->timing;
+    struct triple_map known = {.arena = &memory};
+    uint64_t whole = 0;
+    for (uint32_t i = 0; i < timing->sample_count; i++) {
+        const struct profile_sample *sample = &timing->samples[i];
+        const struct profile_frame *frame = &timing->frames[sample->frame_index];
+        if (!sample_is_chosen(&all->times->choice, sample) || !all->kept[frame->method_index])
+            continue;
+        whole += sample->weight;
+        const struct method *method = all->by_index[frame->method_index];
+        uint32_t line = profile_line_at(method->data, frame->bci);
+        if (!line || !sample->weight)
+            continue;
+        uint32_t row = triple_map_put(&known, method->index, line, 0, known.count);
+        if (row == NONE)
+            out_of_memory();
+        if (row == rows->row_count)
+            TABLE_ADD(rows, METHOD(method), NUMBER(line), NUMBER(0));
+        table_row(rows, row)[2].number += sample->weight;
+    }
+    return whole;
+}
+
 static void add_timed_lines(const struct summary *summary)
 {
-    struct selection sampled = selection_part(summary->all);
-    for (size_t i = 0; i < summary->all->method_count; i++) {
-        const struct method *method = &summary->all->methods[i];
-        if (sampled.times->sampled[method->index] && method->data->line_count)
-            selection_add(&sampled, method);
-    }
-    struct table rows = view_rows(&lines_view, &sampled);
-    table_order(&rows, (struct order){"self_ns", NULL}, rows_or_top(summary, LIST_ITEMS));
+    static const struct column line_columns[] = {{"method", CELL_METHOD, IN_ORDER},
+                                                 {"line", CELL_POSITION, IN_ORDER},
+                                                 {"self_ns", CELL_WEIGHT, IN_ORDER}};
+    struct table rows = {line_columns, .column_count = LENGTH(line_columns)};
+    uint64_t whole = time_lines(&rows, summary->all);
+    table_order(&rows, (struct order){"self_ns", "method"}, rows_or_top(summary, LIST_ITEMS));
     for (size_t i = 0; i < rows.row_count; i++) {
         const union cell *row = table_row(&rows, i);
-        uint64_t weight = row[table_column(&rows, "self_ns")].number;
-        if (weight && line_name(&rows, row))
-            add_time(summary, "timed_lines", line_name(&rows, row), row->method, weight,
-                     row[table_column(&rows, "self_share")].share);
+        add_time(summary, "timed_lines", line_name(row->method, row[1].number), row->method,
+                 row[2].number, share_of(row[2].number, whole));
     }
     free(rows.cells);
 }
