@@ -17,7 +17,7 @@ struct root {
     const char *path;
     zip_t *archive;    /* NULL for a folder */
     size_t most;       /* entries of a folder to look at */
-    struct list files; /* listed on first use, shortest path first */
+    struct list files; /* listed on first use; by name, and the shortest path first */
     bool listed;
 };
 
@@ -26,8 +26,9 @@ struct sources {
     size_t count;
     const char *vm;
     bool looked_for_jdk;
-    const struct profile_class *last_class;
+    const struct profile_class *last_class, *located_class;
     const struct source_file *last_file;
+    const char *located_path;
 };
 
 static void add_root(struct sources *sources, const char *path, size_t most)
@@ -137,11 +138,12 @@ static int visit(const char *path, const struct stat *status, int kind, struct F
     return FTW_CONTINUE;
 }
 
-static int by_length(const void *left, const void *right)
+static int by_name_and_length(const void *left, const void *right)
 {
     const char *a = *(const char *const *)left, *b = *(const char *const *)right;
-    size_t a_size = strlen(a), b_size = strlen(b);
-    return a_size != b_size ? (a_size > b_size) - (a_size < b_size) : strcmp(a, b);
+    int order = strcmp(base_name(a), base_name(b));
+    order = order ? order : ORDER(strlen(a), strlen(b));
+    return order ? order : strcmp(a, b);
 }
 
 static void list_root(struct root *root)
@@ -156,7 +158,7 @@ static void list_root(struct root *root)
             list_add(&root->files, name);
     }
     if (root->files.count)
-        qsort((void *)root->files.items, root->files.count, sizeof(char *), by_length);
+        qsort((void *)root->files.items, root->files.count, sizeof(char *), by_name_and_length);
 }
 
 /* Lines end in LF, CR or both (JLS 3.4). */
@@ -189,6 +191,24 @@ static const char *declared_package(const struct list *lines)
     return "";
 }
 
+static const char *path_in_package(const char *package, const char *name)
+{
+    return *package ? FORMAT("%s/%s", text_replace(package, '.', "/"), name) : name;
+}
+
+const char *source_path(const struct method *method)
+{
+    return path_in_package(method->package, base_name(method->owner->source));
+}
+
+static bool lies_in_package(const char *path, const char *package)
+{
+    const char *ending = path_in_package(package, base_name(path));
+    size_t size = strlen(path), ending_size = strlen(ending);
+    const char *tail = path + (size > ending_size ? size - ending_size : 0);
+    return *package && !strcmp(tail, ending) && (tail == path || tail[-1] == '/');
+}
+
 /* A file of the right name is the class's if it declares the class's package, or lies
  * in that package's folder. */
 static const struct source_file *try_file(const struct root *root, const char *path,
@@ -203,23 +223,60 @@ static const struct source_file *try_file(const struct root *root, const char *p
         return NULL;
     }
     file->lines = split_lines(text);
-    const char *declared = declared_package(&file->lines);
-    const char *ending = FORMAT("*/%s/%s", text_replace(package, '.', "/"), base_name(path));
-    bool placed = *package && wildcard_match(ending, FORMAT("/%s", path));
-    return placed || !strcmp(declared, package) ? file : NULL;
+    bool fits = lies_in_package(path, package) || !strcmp(declared_package(&file->lines), package);
+    return fits ? file : NULL;
 }
 
-/* Without debug data a class has no lines either, so its file name need not be guessed. */
-static const struct source_file *search(struct root *root, const struct method *method)
+/* The files that are named as a method's source is. Without debug data a class has no lines
+ * either, so its file name need not be guessed. */
+static struct list namesakes(struct root *root, const struct method *method)
 {
     const char *name = base_name(method->owner->source);
     if (!root->listed)
         list_root(root);
+    const char **files = root->files.items;
+    size_t low = 0, high = root->files.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(base_name(files[middle]), name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (*name && high < root->files.count && !strcmp(base_name(files[high]), name))
+        high++;
+    return (struct list){high > low ? files + low : NULL, high - low};
+}
+
+static const struct source_file *search(struct root *root, const struct method *method)
+{
+    struct list paths = namesakes(root, method);
     const struct source_file *file = NULL;
-    for (size_t i = 0; *name && !file && i < root->files.count; i++)
-        if (!strcmp(base_name(root->files.items[i]), name))
-            file = try_file(root, root->files.items[i], method->package);
+    for (size_t i = 0; !file && i < paths.count; i++)
+        file = try_file(root, paths.items[i], method->package);
     return file;
+}
+
+/* A file in its package's folder need not be read. */
+static const char *locate(struct root *root, const struct method *method)
+{
+    struct list paths = namesakes(root, method);
+    for (size_t i = 0; i < paths.count; i++)
+        if (lies_in_package(paths.items[i], method->package))
+            return paths.items[i];
+    const struct source_file *file = search(root, method);
+    return file ? file->origin : NULL;
+}
+
+const char *sources_locate(struct sources *sources, const struct method *method)
+{
+    if (sources->located_class == method->owner)
+        return sources->located_path;
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < sources->count; i++)
+        path = sources->roots[i].archive ? NULL : locate(&sources->roots[i], method);
+    sources->located_class = method->owner;
+    return sources->located_path = path;
 }
 
 const struct source_file *sources_find(struct sources *sources, const struct method *method)

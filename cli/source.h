@@ -15,4 +15,8 @@ struct sources;
 struct sources *sources_open(const struct list *roots, const char *vm);
 /* NULL if the file is nowhere. */
 const struct source_file *sources_find(struct sources *sources, const struct method *method);
+/* The same for other programs to open: its path in one of the folders, or NULL. */
+const char *sources_locate(struct sources *sources, const struct method *method);
+/* java/util/HashMap.java */
+const char *source_path(const struct method *method);
 #endif

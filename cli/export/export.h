@@ -10,6 +10,8 @@ struct export_job {
     const struct list *sources; /* --source */
     const struct list *inputs;  /* files that must not be overwritten, or NULL */
     const char *metric;         /* --metric, or NULL */
+    const void *context;        /* for a format's second file */
+    bool in_place;              /* `out` is a stream or a device, and nothing will be renamed */
 };
 
 struct export_format {

@@ -77,6 +77,7 @@ static int write_file(const struct export_format *format, struct export_job *job
         struct draft *draft = NEW(struct draft, 1);
         *draft = (struct draft){output.temporary, drafts};
         drafts = draft;
+        job->in_place = !output.temporary;
         error = write_through(output.fd, format, job);
         drafts = draft->outer;
     }
@@ -85,7 +86,7 @@ static int write_file(const struct export_format *format, struct export_job *job
 
 void export_save(const struct export_format *format, struct export_job job)
 {
-    bool piped = !strcmp(job.path, "-");
+    bool piped = job.in_place = !strcmp(job.path, "-");
     int error = piped ? write_through(STDOUT_FILENO, format, &job) : write_file(format, &job);
     if (error)
         die("cannot write %s: %s", piped ? "the output" : job.path, strerror(error));
