@@ -14,6 +14,7 @@ libbprof_la_SOURCES = \
 	agent/counting.c \
 	agent/counting.h \
 	agent/dump.c \
+	agent/dump.h \
 	agent/frames.c \
 	agent/frames.h \
 	agent/hash.h \

@@ -4,7 +4,6 @@
 
 #include "control/control.h"
 #include "hotspot.h"
-void control_close(JNIEnv *env); // NOLINT
 
 static struct arena first_options;
 

@@ -46,6 +46,24 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
     return option;
 }
 
+bool parse_duration(const char *text, uint64_t *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3}, {"ms", 1e6},
+                 {"s", 1e9}, {"m", 6e10}, {"h", 36e11}};
+    char *end;
+    double number = strtod(text, &end);
+    for (size_t i = 0; end > text && i < LENGTH(units); i++) {
+        if (!strcmp(end, units[i].name) && number >= 0 && number * units[i].ns < 1e19) {
+            *ns = (uint64_t)(number * units[i].ns + 0.5);
+            return true;
+        }
+    }
+    return false;
+}
+
 void list_add(struct list *list, const char *item)
 {
     if (!list->items)

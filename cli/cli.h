@@ -3,6 +3,7 @@
 #define BPROF_CLI_H
 #include <getopt.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "arena.h"
@@ -11,6 +12,13 @@ enum { EXIT_TROUBLE = 2 };
 
 /* argv[0] is the verb. Each returns the exit status. */
 int run_main(int argc, char **argv);
+int attach_main(int argc, char **argv);
+int start_main(int argc, char **argv);
+int stop_main(int argc, char **argv);
+int reset_main(int argc, char **argv);
+int status_main(int argc, char **argv);
+int dump_main(int argc, char **argv);
+int listen_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int annotate_main(int argc, char **argv);
 int export_main(int argc, char **argv);
@@ -26,6 +34,9 @@ extern int trouble_status;
 
 /* getopt_long, but a bad option ends the command. `letters` starts with ":" or "+:". */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* Reads a time such as 1.5s, 200ms or 2m. A bare number is seconds. */
+bool parse_duration(const char *text, uint64_t *ns);
 
 /* Memory lasts until the command ends, and it ends when there is none. */
 extern struct arena memory;

@@ -56,8 +56,9 @@ static const char *libdir_from_bindir(void)
     return path;
 }
 
-/* Finds a library from this program's own place, in the build tree or in a prefix. */
-static const char *find_library(const char *built, const char *installed, const char *folder)
+/* Finds a library from this program's own place, in the build tree or in a prefix. Says so if it
+ * cannot. */
+static const char *locate(const char *built, const char *installed)
 {
     const char *self = resolve("/proc/self/exe");
     const char *home = self ? FORMAT("%.*s", (int)(base_name(self) - self), self) : BINDIR "/";
@@ -67,12 +68,34 @@ static const char *find_library(const char *built, const char *installed, const 
     const char *path = NULL;
     for (size_t i = 0; !path && i < LENGTH(places); i++)
         path = resolve(places[i]);
+    if (!path)
+        say("%s: %s", places[1], strerror(errno));
+    return path;
+}
+
+static const char *locate_agent(void)
+{
+    return locate(".libs/libbprof.so", "libbprof.so");
+}
+
+const char *find_agent(void)
+{
+    const char *path = locate_agent();
+    if (!path)
+        give_up();
+    return path;
+}
+
+/* A name for the library at `path` that is fit for -agentpath. */
+static const char *for_agentpath(const char *path, const char *folder)
+{
     if (path && !strchr(path, '='))
         return path;
-    const char *link = FORMAT("%s/%s", folder, base_name(installed));
-    if (path && !symlink(path, link))
+    const char *link = path ? FORMAT("%s/%s", folder, base_name(path)) : NULL;
+    if (link && !symlink(path, link))
         return link;
-    say("%s: %s", path ? link : places[1], strerror(errno));
+    if (link)
+        say("%s: %s", link, strerror(errno));
     remove_dump_folder(folder);
     give_up();
 }
@@ -99,9 +122,9 @@ static const char *option_prefix(const char *program)
 
 struct list inject_agent(char **command, const char *folder, const char *options)
 {
-    const char *agent = FORMAT("-agentpath:%s=file=%s/%%p.hprof,force=n,verbose=n%s",
-                               find_library(".libs/libbprof.so", "libbprof.so", folder),
-                               text_replace(folder, '%', "%%"), options);
+    const char *agent =
+        FORMAT("-agentpath:%s=file=%s/%%p.hprof,force=n,verbose=n%s",
+               for_agentpath(locate_agent(), folder), text_replace(folder, '%', "%%"), options);
     const char *own = getenv("JAVA_TOOL_OPTIONS");
     const char *variable = own && *own ? FORMAT("%s %s", own, vm_word(agent)) : vm_word(agent);
 
@@ -109,7 +132,7 @@ struct list inject_agent(char **command, const char *folder, const char *options
     list_add(&words, *command);
     const char *prefix = option_prefix(*command);
     if (prefix) {
-        const char *relay = find_library("cli/.libs/relay.so", "bprof/relay.so", folder);
+        const char *relay = for_agentpath(locate("cli/.libs/relay.so", "bprof/relay.so"), folder);
         list_add(&words, FORMAT("%s-agentpath:%s=%s", prefix, relay, variable));
         list_add(&words, FORMAT("%s%s", prefix, agent));
     } else if (setenv("JAVA_TOOL_OPTIONS", variable, 1)) {

@@ -9,11 +9,20 @@ static const struct verb {
     int (*main)(int argc, char **argv);
 } verbs[] = {
     {"run", "profile a command, then print a summary", run_main},
+    {"attach", "profile a running VM for a while; with no PID, list the VMs", attach_main},
+    {"start", "start measuring in a running VM", start_main},
+    {"stop", "stop measuring, and restore the original classes", stop_main},
+    {"reset", "forget what was measured so far", reset_main},
+    {"dump", "save the profile of a running VM", dump_main},
+    {"status", "show what the agent in a VM is doing", status_main},
+    {"listen", "receive the dumps that agents send with net=", listen_main},
+#ifdef HOST_TOOLS
     {"report", "show one view of a dump as a table, TSV or JSON", report_main},
     {"annotate", "show a method's source and bytecode with counts and times", annotate_main},
     {"export", "write a dump as a web page, or for another viewer", export_main},
     {"diff", "compare two runs, largest change first", diff_main},
     {"merge", "add up dumps into one", merge_main},
+#endif
 };
 
 static void print_help(FILE *out)
@@ -41,7 +50,11 @@ static int dispatch(int argc, char **argv)
     for (size_t i = 0; i < LENGTH(verbs); i++)
         if (!strcmp(argv[0], verbs[i].name))
             return verbs[i].main(argc, argv);
+#ifdef HOST_TOOLS
     die("unknown command %s; try: bprof --help", argv[0]);
+#else
+    die("this build has no command %s: it only collects dumps; try: bprof --help", argv[0]);
+#endif
 }
 
 int main(int argc, char **argv)

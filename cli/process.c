@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -69,7 +70,7 @@ static bool wait_for_command(struct outcome *outcome)
     return signalled;
 }
 
-static int64_t now_ms(void)
+int64_t now_ms(void)
 {
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
@@ -133,4 +134,22 @@ void process_follow(const struct outcome *outcome)
     (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     (void)signal(outcome->signal, SIG_DFL);
     (void)raise(outcome->signal);
+}
+
+bool process_isolate(void (*work)(void *), void *context)
+{
+    (void)fflush(NULL);
+    (void)signal(SIGCHLD, SIG_DFL);
+    pid_t pid = fork();
+    if (pid == 0) {
+        trouble_status = EXIT_TROUBLE;
+        work(context);
+        exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    if (pid < 0)
+        say("cannot start a process: %s", strerror(errno));
+    while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status == 0;
 }

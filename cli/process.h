@@ -2,6 +2,7 @@
 #ifndef BPROF_PROCESS_H
 #define BPROF_PROCESS_H
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "cli.h"
@@ -20,4 +21,11 @@ void process_unblock(void);
 
 /* Ends by the signal that ended the command, if one did. */
 void process_follow(const struct outcome *outcome);
+
+/* Calls `work` in a child, where it may die() or give up its rights. Returns whether it came to its
+ * end. */
+bool process_isolate(void (*work)(void *), void *context);
+
+/* Milliseconds on a clock that never jumps. */
+int64_t now_ms(void);
 #endif

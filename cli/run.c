@@ -1,198 +1,103 @@
 /* bprof run */
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "hprof.h"
 #include "inject.h"
 #include "input.h"
 #include "process.h"
-#include "report.h"
+#include "result.h"
 #include "text.h"
 
-enum {
-#define OPTION(name, values, fallback, meaning) OPTION_##name,
-#include "options.def"
-#undef OPTION
-    OPTIONS,
-    FIRST_OPTION = 256, /* as getopt_long returns them */
-};
-
-static const struct agent_option {
-    const char *name, *values, *fallback, *meaning;
-} agent_options[] = {
-#define OPTION(name, values, fallback, meaning) {#name, values, fallback, meaning},
-#include "options.def"
-#undef OPTION
-};
-
-struct settings {
-    const char *given[OPTIONS];
-    const char *output; /* -o, which unlike --file is no pattern */
-    struct hprof_style style;
-    char **command;
-};
-
-static void print_help(void)
-{
-    (void)puts("Usage: bprof run [-o FILE] [--OPTION VALUE]... -- COMMAND...\n"
-               "Profiles every JVM that COMMAND starts, then prints a summary on stderr.\n");
-    (void)printf("  %-22s %s\n", "-o FILE", "the dump, by its exact name");
-    for (const struct agent_option *o = agent_options; o < agent_options + OPTIONS; o++)
-        (void)printf("  %-22s %s%s\n", FORMAT("--%s %s", o->name, o->values), o->meaning,
-                     *o->fallback ? FORMAT(" [%s]", o->fallback) : "");
-}
-
-static const char *setting(const struct settings *settings, int option)
-{
-    return settings->given[option] ? settings->given[option] : agent_options[option].fallback;
-}
-
-/* These concern the merged dump, so the JVMs never see them. */
-static bool is_ours(int option)
-{
-    return option == OPTION_file || option == OPTION_format || option == OPTION_force ||
-           option == OPTION_cutoff || option == OPTION_verbose;
-}
-
-/* A bad value is caught before a build tool spends minutes on its way to the first JVM. */
-static void set_option(struct settings *settings, int option, const char *value)
-{
-    const struct agent_option *known = &agent_options[option];
-    bool is_choice = !known->values[strspn(known->values, "abcdefghijklmnopqrstuvwxyz|")];
-    if (!*value ||
-        (is_choice &&
-         (strchr(value, '|') || !strstr(FORMAT("|%s|", known->values), FORMAT("|%s|", value)))) ||
-        (!is_ours(option) && strchr(value, ',')))
-        die("--%s takes %s, not '%s'", known->name, known->values, value);
-    if (settings->given[option] && strstr(known->values, ":..."))
-        value = FORMAT("%s:%s", settings->given[option], value);
-    settings->given[option] = value;
-}
-
-static struct hprof_style choose_style(const struct settings *settings)
-{
-    const char *text = setting(settings, OPTION_cutoff);
-    char *end;
-    double cutoff = strtod(text, &end);
-    if (*end || !(cutoff >= 0 && cutoff <= 1))
-        die("--cutoff takes %s, not '%s'", agent_options[OPTION_cutoff].values, text);
-    bool old = !strcmp(setting(settings, OPTION_cpu), "old");
-    if (old && settings->given[OPTION_format] && *settings->given[OPTION_format] == 'b')
-        die("--cpu old is a layout of the text format; for a binary dump, use --cpu times");
-    return (struct hprof_style){old || *setting(settings, OPTION_format) == 'a', cutoff,
-                                *setting(settings, OPTION_force) == 'y', old};
-}
-
-/* False after --help. */
-static bool parse(struct settings *settings, int argc, char **argv)
-{
-    struct option options[OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
-                                          {"output", required_argument, NULL, 'o'}};
-    for (int i = 0; i < OPTIONS; i++)
-        options[2 + i] =
-            (struct option){agent_options[i].name, required_argument, NULL, FIRST_OPTION + i};
-    for (int option; (option = next_option(argc, argv, "+:ho:", options)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return false;
-        }
-        if (option == 'o')
-            settings->output = optarg;
-        else
-            set_option(settings, option - FIRST_OPTION, optarg);
-    }
-    if (settings->output && settings->given[OPTION_file])
-        die("-o and --file both name the dump; give one of them");
-    if (optind == argc)
-        die("name a command, as in: bprof run -- java -jar app.jar");
-    settings->command = argv + optind;
-    settings->style = choose_style(settings);
-    return true;
-}
-
-/* The JVMs write binary dumps, so cpu=old is cpu=times to them. */
-static const char *options_for_agent(const struct settings *settings)
-{
-    const char *options = "";
-    for (int i = 0; i < OPTIONS; i++)
-        if (settings->given[i] && !is_ours(i))
-            options = FORMAT("%s,%s=%s", options, agent_options[i].name,
-                             i == OPTION_cpu && settings->style.old ? "times" : settings->given[i]);
-    return options;
-}
-
-static const char *output_path(const struct settings *settings, pid_t pid)
-{
-    if (settings->output)
-        return settings->output;
-    const char *pattern = setting(settings, OPTION_file);
-    if (settings->style.text && !settings->given[OPTION_file])
-        pattern = FORMAT("%s.txt", pattern);
-    return must(hprof_expand(&memory, pattern, pid, 1));
-}
-
-/* Returns where the profile went, or NULL. */
-static const char *save(const struct profile *profile, const char *path,
-                        const struct hprof_style *style)
-{
-    const char *name = path;
-    int error;
-    for (unsigned n = 1; (error = hprof_save(profile, name, style)) == EEXIST; n++)
-        name = must(hprof_numbered(&memory, path, n));
-    if (error)
-        say("cannot write %s: %s", name, strerror(error));
-    return error ? NULL : name;
-}
+#define HEAPS "[0-9]*.heap.*"
 
 static void explain_no_dump(const struct settings *settings, const struct outcome *outcome)
 {
-    if (*setting(settings, OPTION_doe) == 'n')
+    if (settings->given[OPTION_net])
+        say("no profile here, because of --net %s", settings->given[OPTION_net]);
+    else if (*setting(settings, OPTION_doe) == 'n')
         say("no profile, because of --doe n");
     else if (outcome->survivors)
         say("no profile yet: no JVM has ended");
     else if (outcome->signal)
         say("no profile: the command ended by signal %d (%s) before a JVM wrote one",
             outcome->signal, strsignal(outcome->signal));
+    else if (*setting(settings, OPTION_start) == 'n')
+        say("no profile: with --start n, nothing started the measuring");
     else
         say("no profile: the command started no JVM, or none that came to a proper end");
 }
 
-/* Further commands are suggested only if they could read the dump. */
-static void present(const struct settings *settings, const struct profile *profile,
-                    const char *path)
+static int copy_file(const char *from, const char *to, bool replace)
 {
-    struct stat status;
-    bool readable = !settings->style.text && !stat(path, &status) && S_ISREG(status.st_mode);
-    (void)fputc('\n', stderr);
-    report_summary(stderr, profile, readable ? &(struct list){&path, 1} : NULL);
-    if (*setting(settings, OPTION_verbose) == 'y')
-        say("wrote %s", path);
+    struct hprof_output output;
+    int error = hprof_output_open(&output, to, replace), source = open(from, O_RDONLY);
+    if (!error && (source < 0 || fchmod(output.fd, 0600)))
+        error = errno;
+    for (ssize_t copied = 1; !error && copied;)
+        error = (copied = sendfile(output.fd, source, NULL, INT32_MAX)) < 0 ? errno : 0;
+    if (source >= 0)
+        (void)close(source);
+    return hprof_output_close(&output, error);
+}
+
+/* Puts what heap=dump wrote beside the profile. Returns whether all are there. */
+static bool move_heaps(const struct settings *settings, const char *folder, const char *path)
+{
+    struct list heaps = list_folder(folder, HEAPS);
+    int error = 0;
+    for (unsigned i = 0, n = 0; !error && i < heaps.count; n++) {
+        const char *name =
+            must(hprof_heap_name(&memory, n ? must(hprof_numbered(&memory, path, n)) : path));
+        if (!settings->style.replace && !access(name, F_OK))
+            continue;
+        if (rename(heaps.items[i], name))
+            error = copy_file(heaps.items[i], name, true);
+        i++;
+        if (error)
+            say("cannot write %s: %s; the heap is kept in %s", name, strerror(error), folder);
+        else if (*setting(settings, OPTION_verbose) == 'y')
+            say("wrote the heap to %s", name);
+    }
+    return !error;
+}
+
+static struct list list_dumps(const char *folder)
+{
+    struct list files = list_folder(folder, "[0-9]*"), dumps = {0};
+    for (size_t i = 0; i < files.count; i++)
+        if (fnmatch(HEAPS, base_name(files.items[i]), 0))
+            list_add(&dumps, files.items[i]);
+    return dumps;
 }
 
 /* Merges and saves the JVMs' dumps and reports on them. Nothing is deleted before it is safe. */
 static void collect(const struct settings *settings, const struct outcome *outcome,
                     const char *folder)
 {
-    struct list dumps = list_folder(folder, "[0-9]*");
+    struct list dumps = list_dumps(folder);
     const struct profile *loaded = dumps.count ? load_dumps(&dumps) : NULL;
     struct profile profile = loaded ? *loaded : (struct profile){0};
-    const char *options = options_for_agent(settings), *path = NULL;
+    struct result result = {.profile = &profile};
+    const char *options = settings_for_agent(settings);
     profile.options = *options ? options + 1 : options; /* without the temporary file's name */
     if (loaded)
-        path = save(&profile, output_path(settings, outcome->pid), &settings->style);
+        result_save(&result, settings, result_path(settings, outcome->pid));
+    bool is_safe = result.path ? move_heaps(settings, folder, result.path) : !dumps.count;
     /* The agent stops a JVM that cannot write to the folder, so survivors need it to stay. */
-    if (!outcome->survivors && (path || !dumps.count))
+    if (!outcome->survivors && is_safe)
         remove_dump_folder(folder);
     process_unblock();
 
-    if (path)
-        present(settings, &profile, path);
+    if (result.path)
+        result_present(&result, settings);
     if (!dumps.count)
         explain_no_dump(settings, outcome);
-    else if (!path)
+    else if (!result.path)
         say("the JVMs' own dumps are kept in %s", folder);
     if (outcome->survivors)
         say("the command left processes running; to include their JVMs once they end: "
@@ -202,16 +107,22 @@ static void collect(const struct settings *settings, const struct outcome *outco
 
 int run_main(int argc, char **argv)
 {
-    struct settings settings = {0};
-    if (!parse(&settings, argc, argv))
+    struct settings settings = {.takes = TAKES_OPTIONS | TAKES_OUTPUT | TAKES_COMMAND};
+    if (!settings_parse(&settings, argc, argv,
+                        "Usage: bprof run [-o FILE] [--OPTION VALUE]... -- COMMAND...\n"
+                        "Profiles every JVM that COMMAND starts, then prints a summary on stderr."))
         return 0;
-    const char *path = output_path(&settings, getpid());
-    int error = hprof_writable(path, &settings.style);
-    if (error)
-        die("cannot write %s: %s", path, strerror(error));
+    if (optind == argc)
+        die("name a command, as in: bprof run -- java -jar app.jar");
+    if (settings.given[OPTION_keep])
+        die("bprof run leaves one dump, so --keep does not apply; give keep= to the agent");
+    const char *path = result_path(&settings, getpid());
+    if (!strcmp(path, "-"))
+        die("stdout is the command's; give -o a file");
+    result_check(&settings, path);
 
     const char *folder = make_dump_folder();
-    struct list words = inject_agent(settings.command, folder, options_for_agent(&settings));
+    struct list words = inject_agent(argv + optind, folder, settings_for_agent(&settings));
     struct outcome outcome = process_run(&words);
     trouble_status = outcome.status;
     if (outcome.pid)

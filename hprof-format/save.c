@@ -74,15 +74,32 @@ static int find_target(struct target *target, struct arena *arena, const char *p
     return target->in_place ? 0 : follow_links(target);
 }
 
+static int pour(struct sink *sink, const struct profile *profile, const struct hprof_style *style)
+{
+    if (style->text)
+        hprof_write_text(sink, profile, style);
+    else
+        hprof_write_binary(sink, profile);
+    sink_flush(sink);
+    return sink->error;
+}
+
 int hprof_write(int fd, const struct profile *profile, const struct hprof_style *style)
 {
     struct sink sink = {.fd = fd};
-    if (style->text)
-        hprof_write_text(&sink, profile, style);
-    else
-        hprof_write_binary(&sink, profile);
-    sink_flush(&sink);
+    int error = pour(&sink, profile, style);
     free(sink.bytes);
+    return error;
+}
+
+int hprof_encode(const struct profile *profile, const struct hprof_style *style,
+                 struct hprof_bytes *out)
+{
+    struct sink sink = {.fd = SINK_MEMORY};
+    if (pour(&sink, profile, style))
+        free(sink.bytes);
+    else
+        *out = (struct hprof_bytes){sink.bytes, sink.size};
     return sink.error;
 }
 
@@ -162,6 +179,15 @@ int hprof_save(const struct profile *profile, const char *path, const struct hpr
     return hprof_output_close(&output, error ? error : hprof_write(output.fd, profile, style));
 }
 
+int hprof_save_bytes(struct hprof_bytes dump, const char *path, bool replace)
+{
+    struct hprof_output output;
+    int error = hprof_output_open(&output, path, replace);
+    struct sink sink = {output.fd, error, dump.bytes, dump.size, dump.size};
+    sink_flush(&sink);
+    return hprof_output_close(&output, sink.error);
+}
+
 int hprof_writable(const char *path, const struct hprof_style *style)
 {
     struct hprof_output output = {.fd = -1};
@@ -200,4 +226,11 @@ char *hprof_numbered(struct arena *arena, const char *path, unsigned number)
     if (!dot)
         dot = path + strlen(path);
     return arena_printf(arena, "%.*s.%u%s", (int)(dot - path), path, number, dot);
+}
+
+char *hprof_heap_name(struct arena *arena, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    size_t stem = dot && !strcmp(dot, ".hprof") ? (size_t)(dot - path) : strlen(path);
+    return arena_printf(arena, "%.*s.heap.hprof", (int)stem, path);
 }

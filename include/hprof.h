@@ -31,6 +31,15 @@ int hprof_write(int fd, const struct profile *profile, const struct hprof_style 
 /* Puts the file in its place, or with an `error` discards it and returns that. */
 int hprof_output_close(struct hprof_output *output, int error);
 
+/* A dump in memory. Its owner frees `bytes`. Both return 0 or an errno value. */
+struct hprof_bytes {
+    uint8_t *bytes;
+    size_t size;
+};
+int hprof_encode(const struct profile *profile, const struct hprof_style *style,
+                 struct hprof_bytes *out);
+int hprof_save_bytes(struct hprof_bytes dump, const char *path, bool replace);
+
 /* Returns 0 if hprof_save could write to `path` now, or beside it if it may not be replaced, or
  * else an errno value. Changes nothing. */
 int hprof_writable(const char *path, const struct hprof_style *style);
@@ -42,6 +51,10 @@ char *hprof_expand(struct arena *arena, const char *pattern, long pid, unsigned 
 /* The name to try after EEXIST: x.hprof gives way to x.1.hprof, and so on. NULL when memory is
  * short. */
 char *hprof_numbered(struct arena *arena, const char *path, unsigned number);
+
+/* The name of the application's heap beside a dump: x.hprof has x.heap.hprof. NULL when memory is
+ * short. */
+char *hprof_heap_name(struct arena *arena, const char *path);
 
 enum hprof_status {
     HPROF_OK,

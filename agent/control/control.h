@@ -13,6 +13,6 @@ void control_open(JNIEnv *env);
 /* The session has started or stopped, perhaps with other options. It still holds its turn. */
 void control_follow(void);
 
-/* Delivers the last profile, as the VM ends. */
-profile_user control_last_dump;
+/* As the VM ends: closes the session, and delivers the last profile to whoever wants it. */
+void control_close(JNIEnv *env);
 #endif
