@@ -1,7 +1,9 @@
 """What the tests on real VMs share: the JDKs, compiling, running and reading a dump.
 
 BPROF_BUILD names the build folder. The main JDK is JAVA_HOME, or else that of the `javac` on PATH.
-BPROF_JDKS adds more homes, separated by colons.
+BPROF_JDKS adds more homes, separated by colons. The builds for ARM are in boards/ of the build
+folder. BPROF_TEST_CVM names a command that starts CVM, and BPROF_TEST_CVM_BUILD the build for it,
+if that is not armel's.
 """
 import collections
 import dataclasses
@@ -62,16 +64,20 @@ class Vm:
     version: int
     home: Path | None
     flags: tuple = ()
+    launcher: tuple = ()  # for a VM of another processor, whose `home` has the host's tools
+    build: Path = BUILD
+    hint: str = "BPROF_JDKS"
 
     def tool(self, name):
         if not self.home:
-            raise unittest.SkipTest(f"no {self.name} here; see BPROF_JDKS")
+            raise unittest.SkipTest(f"no {self.name} here; see {self.hint}")
         return self.home / "bin" / name
 
     @property
     def java(self):
         """The start of a command line."""
-        return [self.tool("java"), *self.flags]
+        tool = self.tool("java")
+        return [*(self.launcher or [tool]), *self.flags]
 
     def having(self, name, *flags):
         return dataclasses.replace(self, name=f"{self.name}_{name}", flags=self.flags + flags)
@@ -98,6 +104,24 @@ LOOM = [vm for vm in JDKS if vm.version >= 21]
 ZERO = Vm("zero", MAIN.version, MAIN.home if (MAIN.home / "lib" / "zero").is_dir() else None,
           ("-zero",))
 VMS = [*JDKS, ZERO]
+
+
+def _foreign(name, version, build, launcher, hint):
+    present = launcher[0] and (build / ".libs" / AGENT.name).exists()
+    return Vm(name, version, MAIN.home if present else None, (), launcher, build, hint)
+
+
+def _board(arch, qemu):
+    build = BUILD / "boards" / arch
+    root = (build / "sysroot").resolve()
+    java = root / f"usr/lib/jvm/java-17-openjdk-{arch}/bin/java"
+    return _foreign(arch, 17, build, (shutil.which(qemu), "-L", root, java), "docs/boards.md")
+
+
+BOARDS = ARMHF, ARM64, ARMEL = (_board("armhf", "qemu-arm"), _board("arm64", "qemu-aarch64"),
+                                _board("armel", "qemu-arm"))
+CVM = _foreign("cvm", 4, Path(os.environ.get("BPROF_TEST_CVM_BUILD", ARMEL.build)).resolve(),
+               (os.environ.get("BPROF_TEST_CVM"),), "BPROF_TEST_CVM")
 
 
 def each(*vms):
@@ -164,9 +188,10 @@ def samples():
     return javac(*sorted(SAMPLES.glob("*.java")))
 
 
-def agent(*options):
+def agent(*options, vm=MAIN):
     """The flag that loads bprof."""
-    return f"-agentpath:{AGENT}" + ("=" + ",".join(options) if options else "")
+    library = vm.build / ".libs" / AGENT.name
+    return f"-agentpath:{library}" + ("=" + ",".join(options) if options else "")
 
 
 class Dump:
@@ -234,7 +259,7 @@ class Case(unittest.TestCase):
     def profile(self, *arguments, options=(), **how):
         """Runs a VM under the agent. Returns its Dump, whose `process` has the output."""
         dump = Dump(Path(tempfile.mkdtemp(dir=self.tmp)) / "profile.hprof")
-        dump.process = self.java(agent(f"file={dump.path}", "verbose=n", *options), *arguments,
-                                 **how)
+        flag = agent(f"file={dump.path}", "verbose=n", *options, vm=how.get("vm", MAIN))
+        dump.process = self.java(flag, *arguments, **how)
         self.assertTrue(dump.path.exists(), f"no dump; stderr: {dump.process.stderr}")
         return dump
