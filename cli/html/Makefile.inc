@@ -78,4 +78,3 @@ MAINTAINERCLEANFILES = cli/html/viewer.c
 distclean-local: distclean-viewer
 distclean-viewer:
 	rm -rf cli/html/packages
-.PHONY: distclean-viewer
