@@ -1,5 +1,6 @@
 bprof_SOURCES += \
 	cli/html/code.c \
+	cli/html/differences.c \
 	cli/html/html.c \
 	cli/html/html.h \
 	cli/html/logs.c \

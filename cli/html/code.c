@@ -159,9 +159,9 @@ static void write_mix(struct page *page, struct selection rest, const uint32_t *
         uint32_t group = take_group(page, &rest, &part, groups, width);
         if (!part.bytecodes)
             continue;
-        table_add_keyed(&opcode_rows, "of", group,
-                        SOME_COLUMNS(opcodes, &part, "opcode", "count", "share"));
-        table_add_keyed(&pair_rows, "of", group, view_rows(&pairs_view, &part));
+        table_add_keyed(&opcode_rows, "of", group, SOME_COLUMNS(opcodes, &part, "opcode", "count"));
+        table_add_keyed(&pair_rows, "of", group,
+                        SOME_COLUMNS(pairs, &part, "first", "second", "count"));
     }
     section_begin(page);
     section_add(page, "opcodes", opcode_rows, NULL);

@@ -116,14 +116,18 @@ export function descend(root: Branch, path: number[]): Branch {
 
 /** The heaviest branches of the methods that match. */
 export function locate(root: Branch, matches: (method: number) => boolean, most: number): Branch[] {
-  const { tree, inverted, measures } = root.shape;
+  const { tree, roots, inverted, measures } = root.shape;
   if (inverted) return root.children.filter((child) => matches(child.method)).slice(0, most);
   const { kept } = names();
   const { total } = measures[0];
   const nodes: number[] = [];
-  tree.visit(measures[0], (node, method) => {
-    if (kept[method] && matches(method)) nodes.push(node);
-  });
+  tree.visit(
+    measures[0],
+    (node, method) => {
+      if (kept[method] && matches(method)) nodes.push(node);
+    },
+    roots,
+  );
   nodes.sort((a, b) => falling(total[a], total[b]));
   return nodes.slice(0, most).map((node) => {
     const path = [];

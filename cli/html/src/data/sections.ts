@@ -25,7 +25,10 @@ const tables = memo((id: string) =>
   memo((name: string) => {
     const found = unpack(id)[name];
     found?.columns.forEach(widen);
-    return new Table(found?.columns ?? [], found?.notes);
+    return new Table(
+      found?.columns ?? [],
+      found?.notes.map((note) => note.replace("--view skipped", "see Logs")),
+    );
   }),
 );
 

@@ -6,7 +6,7 @@ import { add, type Count, shareOf, sum, zeros } from "./count";
 import { indices, memo, once } from "./memo";
 import { groupOf, type Level, names, page } from "./page";
 import { load } from "./sections";
-import type { Cell, Table } from "./table";
+import { type Cell, Table } from "./table";
 import { type Measure, NONE, type Sums, Tree } from "./tree";
 
 /** Nanoseconds since the start. `to` is not in it. */
@@ -145,8 +145,10 @@ export class Slice {
   /** Opcodes or pairs, of the program or of one method, class or package. */
   mix(view: "opcodes" | "pairs", level?: Level, subject = 0): Table {
     const id = level ? `${level}/${Math.floor(subject / page().chunk)}` : "program";
-    const table = load(`${this.countScope}/mix/${id}`, view);
-    return table.where("of", subject).without("of").replace({}, this.countCaveat());
+    const table = load(`${this.countScope}/mix/${id}`, view).where("of", subject).without("of");
+    const counts = table.counts("count");
+    const share = { name: "share", type: "share" as const, cells: sharesOf(counts, sum(counts)) };
+    return new Table([...table.columns, share]).replace({}, this.countCaveat());
   }
 
   private siteWeights = once(() => this.addSamples(siteTree(), "site", "weight"));

@@ -55,30 +55,34 @@ export class Tree {
   }
 
   /** Visits, in preorder, the frames that have some weight. */
-  visit(measure: Measure, visitor: (node: number, method: number) => void) {
-    for (let node = 0; node < this.methods.length;) {
-      if (!measure.total[node]) {
-        node += this.sizes[node];
-        continue;
-      }
-      if (this.methods[node] !== NONE) visitor(node, this.methods[node]);
-      node++;
-    }
+  visit({ total }: Measure, visitor: (node: number, method: number) => void, roots = this.roots) {
+    const { methods, sizes } = this;
+    for (const root of roots)
+      for (let node = root + 1; node < root + sizes[root]; node += total[node] ? 1 : sizes[node])
+        if (total[node]) visitor(node, methods[node]);
   }
 
   /** Adds up by key, or not at all for NONE. Recursion counts once in a total. */
-  sumBy(measure: Measure, keyOf: (node: number, method: number) => number): Map<number, Sums> {
+  sumBy(
+    measure: Measure,
+    keyOf: (node: number, method: number) => number,
+    roots = this.roots,
+  ): Map<number, Sums> {
     const all = new Map<number, Sums & { end: number }>();
-    this.visit(measure, (node, method) => {
-      const key = keyOf(node, method);
-      if (key === NONE) return;
-      let sums = all.get(key);
-      if (!sums) all.set(key, (sums = { self: 0, total: 0, end: 0 }));
-      sums.self = add(sums.self, measure.self[node]);
-      if (node < sums.end) return;
-      sums.total = add(sums.total, measure.total[node]);
-      sums.end = node + this.sizes[node];
-    });
+    this.visit(
+      measure,
+      (node, method) => {
+        const key = keyOf(node, method);
+        if (key === NONE) return;
+        let sums = all.get(key);
+        if (!sums) all.set(key, (sums = { self: 0, total: 0, end: 0 }));
+        sums.self = add(sums.self, measure.self[node]);
+        if (node < sums.end) return;
+        sums.total = add(sums.total, measure.total[node]);
+        sums.end = node + this.sizes[node];
+      },
+      roots,
+    );
     return all;
   }
 }

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { largest } from "../data/count";
 import { page } from "../data/page";
 import type { Table } from "../data/table";
-import { eventName, grouped, percent } from "../format";
+import { eventName, percent, quantity } from "../format";
 import { oneOf, selectMethod, type View } from "../view";
 import { Choice, Empty, MethodName, Notes } from "../widgets/controls";
 import { Grid } from "../widgets/grid";
@@ -82,9 +82,9 @@ function Instruction({ table, row }: { table: Table; row: number }) {
         <b>{opcode}</b> {shorten(operands)}
       </code>
       {ran && taken !== null && taken !== undefined && (
-        <span class="taken">
+        <span class="taken" title={`Taken ${quantity(taken, "time")}`}>
           <i style={`--fill:${100 * (ratio ?? 0)}%`} />
-          {percent(ratio ?? 0)} <span class="dim">taken, {grouped(taken)}</span>
+          {percent(ratio ?? 0)} <span class="dim">taken</span>
         </span>
       )}
       <span class="thrown">{table.texts("caught")[row]}</span>
@@ -120,7 +120,7 @@ function Disassembly({ view, method, table, heat, line }: SideProps) {
       unsortable
       sparse
       selected={selected}
-      widths={{ instruction: "minmax(42ch, 1fr)" }}
+      widths={{ instruction: "minmax(32ch, 1fr)" }}
       render={{
         line: (row) => (starts(lines, row) ? lines[row]?.toString() : ""),
         bci: (row) => (starts(bcis, row) ? String(bcis[row]) : ""),
@@ -168,7 +168,7 @@ export function Code({ view, slice, method: selected }: PaneProps) {
         )}
         {heats.length > 1 && <Choice name="heat" label="Heat" value={heat} options={heats} />}
       </div>
-      <div class="split code" key={method}>
+      <div class={`split code by-${heat}`} key={method}>
         {source.table.length > 0 && <Source {...side} table={source.table} name={source.name} />}
         <Disassembly {...side} table={code} />
       </div>

@@ -16,7 +16,8 @@ import { BOX, chooseMethods, draw, type Drawing, type Edge } from "./pruning";
 
 const SIZES = ["20", "10", "40"];
 const NEIGHBOURS = 3;
-const LETTERS = 27;
+const ARROW = 7;
+const LETTERS = 23;
 
 interface Neighbours {
   method: number;
@@ -26,14 +27,20 @@ interface Neighbours {
 
 const cut = (text: string) => (text.length > LETTERS ? `${text.slice(0, LETTERS - 1)}…` : text);
 
-/** Through the middle of each stretch, bending at the layout's points. */
+/**
+ * The layout has a point in each gap between rows of boxes, and one in each row that an edge passes.
+ * The curve runs straight past those rows, and changes lanes in the gaps.
+ */
 function curve({ points }: Edge): string {
-  const bends = points.slice(1, -1).map((point, at) => {
-    const next = points[at + 2];
-    const end = at + 3 === points.length ? 1 : 0.5;
-    return `Q${point.x} ${point.y} ${point.x + (next.x - point.x) * end} ${point.y + (next.y - point.y) * end}`;
-  });
-  return `M${points[0].x} ${points[0].y}${bends.join("")}`;
+  const half = (Math.sign(points[1].y - points[0].y) * BOX.height) / 2;
+  let path = `M${points[0].x} ${points[0].y}`;
+  for (let at = 2; at < points.length; at += 2) {
+    const [from, gap, to] = points.slice(at - 2, at + 1);
+    const passes = at < points.length - 1;
+    path += `C${from.x} ${gap.y} ${to.x} ${gap.y} ${to.x} ${to.y - (passes ? half : Math.sign(half) * ARROW)}`;
+    if (passes) path += `v${2 * half}`;
+  }
+  return path;
 }
 
 function Box({ method, table, metric }: { method: number; table: Table; metric: Metric }) {
@@ -109,13 +116,12 @@ function Scene({ drawing, near, table, metric }: SceneProps) {
           id={`arrow-${role}`}
           class={role}
           markerUnits="userSpaceOnUse"
-          markerWidth={9}
+          markerWidth={ARROW}
           markerHeight={10}
-          refX={7}
           refY={5}
           orient="auto"
         >
-          <path d="M0 0L9 5L0 10Z" />
+          <path d={`M0 0L${ARROW} 5L0 10Z`} />
         </marker>
       ))}
       {drawing.edges.map((edge, at) => (
@@ -187,16 +193,8 @@ function Arcs({
   view,
   near,
   metric,
-}: Pick<PaneProps, "view"> & { near: Neighbours | null; metric: Metric }) {
+}: Pick<PaneProps, "view"> & { near: Neighbours; metric: Metric }) {
   const figures = orderOf(metric);
-  if (!near)
-    return (
-      <Panel id="callers" title="Callers and callees">
-        <Empty title="Select a method">
-          A dashed arrow leads through methods that are left out.
-        </Empty>
-      </Panel>
-    );
   return (
     <div class="split arcs" key={near.method}>
       {(["caller", "callee"] as const).map((end) => {
@@ -250,6 +248,7 @@ function Graph(props: PaneProps) {
       <Picker table={table} />
       {choice}
       <span class="spacer" />
+      <span class="legend">Dashed: through methods that are left out</span>
       <span class="dim">Methods</span>
       <Choice name="nodes" label="Methods" value={size} options={sizes} />
     </>
@@ -263,7 +262,18 @@ function Graph(props: PaneProps) {
           <Empty title="No stack was sampled here" />
         )}
       </Panel>
-      <Arcs {...{ view, near, metric }} />
+      {near ? (
+        <Arcs {...{ view, near, metric }} />
+      ) : (
+        <Grid
+          id="candidates"
+          title="Select a method"
+          view={view}
+          table={table}
+          show={metric === "time" ? "method self_ns total_ns" : "method bytecodes"}
+          order={metric === "time" ? "total_ns" : "bytecodes"}
+        />
+      )}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import { useCallback, useMemo } from "preact/hooks";
 import { Branch } from "../data/branch";
-import { type Count, shareOf } from "../data/count";
+import { type Count, shareOf, sum } from "../data/count";
 import { groupOf, originOf, page } from "../data/page";
+import { load } from "../data/sections";
 import { callTree, type Metric, scopeNames, type Slice } from "../data/slice";
 import type { CellType, Column } from "../data/table";
 import { oneOf } from "../view";
@@ -90,15 +91,29 @@ export function usePathMetric({ view, slice }: PaneProps) {
   return { metric, choice };
 }
 
+const THREADS = [["program", "Program"] as const, ["all", "With JIT and GC"] as const];
+
+/** The roots of the program's own threads, if both they and the VM's have some weight. */
+function programRoots(slice: Slice, metric: Metric): number[] | null {
+  const kinds = load("page", "threads").texts("kind");
+  const threads = callTree().table.numbers("thread");
+  const own = slice.roots().filter((root) => kinds[threads[root]] === "program");
+  const weight = sum(own.map((root) => slice.measure(metric).total[root]));
+  return weight && weight < slice.whole(metric) ? own : null;
+}
+
 function Tree(props: PaneProps) {
   const { view, slice, dark } = props;
   const { metric, choice } = usePathMetric(props);
   const inverted = isInverted(view);
+  const own = useMemo(() => programRoots(slice, metric), [slice, metric]);
+  const threads = own ? oneOf(view.threads, ["program", "all"]) : "all";
+  const roots = own && threads === "program" ? own : slice.roots();
   const root = useMemo(() => {
     const measures = [slice.measure(metric)];
     if (!inverted && !slice.range && page().has("paths")) measures.push(slice.measure("calls"));
-    return Branch.root({ tree: callTree(), roots: slice.roots(), inverted, measures });
-  }, [slice, metric, inverted]);
+    return Branch.root({ tree: callTree(), roots, inverted, measures });
+  }, [slice, metric, roots, inverted]);
   const figures = useCallback(
     (branches: Branch[]) => figuresOf(slice, metric, root, branches),
     [slice, metric, root],
@@ -106,8 +121,13 @@ function Tree(props: PaneProps) {
   return (
     <Explorer
       {...{ view, dark, root, figures }}
-      rootLabel={scopeNames()[slice.scope]}
-      tools={choice}
+      rootLabel={threads === "all" ? scopeNames()[slice.scope] : "The program's threads"}
+      tools={
+        <>
+          {own && <Choice name="threads" label="Threads" value={threads} options={THREADS} />}
+          {choice}
+        </>
+      }
       legend={ORIGINS}
       colour={(branch) => colourOf(branch, dark)}
     />

@@ -1,13 +1,13 @@
 /** Which methods the call graph shows, and where. */
 import { Graph, layout } from "@dagrejs/dagre";
-import { names } from "../data/page";
+import { names, originOf } from "../data/page";
 import { callTree } from "../data/slice";
-import type { Measure } from "../data/tree";
+import { type Measure, NONE } from "../data/tree";
 
-export const BOX = { width: 190, height: 46 };
+export const BOX = { width: 168, height: 46 };
 /** A method's total counts this much towards its place in the graph. */
 const TOTAL_WORTH = 0.02;
-const EDGES_PER_NODE = 1.6;
+const EDGES_PER_NODE = 1.4;
 
 interface Point {
   x: number;
@@ -46,6 +46,8 @@ export function chooseMethods(measure: Measure, most: number): number[] {
   });
   const scores = new Float64Array(kept.length);
   tree.visit(measure, (node, method) => {
+    // The JIT's and the collector's samples have no stacks, and so no place in a graph.
+    if (tree.methods[tree.parents[node]] === NONE && originOf(method) === "vm") return;
     scores[method] += (1 + TOTAL_WORTH) * Number(measure.total[node]) - heaviestChild[node];
   });
   const least = scores.slice().sort().at(-most) ?? 0;
@@ -87,12 +89,21 @@ function thin(edges: Edge[], methods: number[], anchor: number): Edge[] {
   return [...needed];
 }
 
+/** Where an edge meets the top or the bottom of a box. From a side, it would cross other boxes. */
+function port(box: Point, next: Point): Point {
+  const reach = 0.4 * BOX.width;
+  return {
+    x: box.x + reach * Math.tanh((next.x - box.x) / (2 * reach)),
+    y: box.y + (Math.sign(next.y - box.y) * BOX.height) / 2,
+  };
+}
+
 export function draw(measure: Measure, whole: number, methods: number[], anchor: number): Drawing {
   const edges = thin(connect(measure, whole, methods), methods, anchor);
   const size = {
     nodesep: 14,
     edgesep: 10,
-    ranksep: 26,
+    ranksep: 34,
     marginx: 16,
     marginy: 16,
     width: 0,
@@ -103,5 +114,9 @@ export function draw(measure: Measure, whole: number, methods: number[], anchor:
   for (const [method, place] of places) graph.setNode(String(method), place);
   for (const edge of edges) graph.setEdge(String(edge.from), String(edge.to), edge);
   if (methods.length) layout(graph);
+  for (const { from, to, points } of edges) {
+    points[0] = port(places.get(from) ?? points[0], points[1]);
+    points[points.length - 1] = port(places.get(to) ?? points[0], points[points.length - 2]);
+  }
   return { width: size.width, height: size.height, places, edges };
 }

@@ -109,7 +109,15 @@ export function Notes({ notes }: { notes: string[] }) {
   );
 }
 
-export function Figure({ label, value, caveat }: { label: string; value: string; caveat?: string }) {
+export function Figure({
+  label,
+  value,
+  caveat,
+}: {
+  label: string;
+  value: string;
+  caveat?: string;
+}) {
   return (
     <div class="figure">
       <dt>

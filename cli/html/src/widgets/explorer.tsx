@@ -28,8 +28,8 @@ export const isInverted = (view: View) => view.direction === "up";
 
 /** The share of the weight that has a match on its stack. */
 function matchedShare(root: Branch, matches: (method: number) => boolean): number {
-  const { tree, measures } = root.shape;
-  const sums = tree.sumBy(measures[0], (_, method) => (matches(method) ? 0 : NONE));
+  const { tree, roots, measures } = root.shape;
+  const sums = tree.sumBy(measures[0], (_, method) => (matches(method) ? 0 : NONE), roots);
   return shareOf(sums.get(0)?.total ?? 0, root.weight);
 }
 

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clamp, drag, onKeys, type Size, useSize } from "./hooks";
 
-const MINI = { width: 190, height: 150 };
+const MINI = { width: 150, height: 130 };
 const LEGIBLE = 0.8;
 const KEY_STEP = 80;
 

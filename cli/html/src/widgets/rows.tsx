@@ -23,7 +23,7 @@ export interface RowOptions {
   /** In place of the usual width, as in grid-template-columns. */
   widths?: Record<string, string | undefined>;
   decorate?: (row: number) => { class?: string; style?: string };
-  /** Empty cells are those of lines without code, and need no dash. */
+  /** A listing: lines without code get no dash, and those without samples no zero. */
   sparse?: boolean;
 }
 
@@ -50,8 +50,11 @@ function survey(column: Column) {
   const most = largest(column.cells as Count[]);
   const remark = remarkOn(column);
   const figure = column.type === "share" ? 8 : cellText(column, most).length;
-  const heading = Math.max(columnTitle(column).length + 1, (remark?.length ?? 0) * 0.75);
-  const least = column.type === "weight" || column.type === "nanos" ? 7 : 3;
+  const heading = Math.max(
+    columnTitle(column).length + (isFigure(column) ? 1 : -1),
+    (remark?.length ?? 0) * 0.75,
+  );
+  const least = column.type === "weight" || column.type === "nanos" ? 6.5 : 2;
   return { width: `${Math.max(figure, heading, least) + 2}ch`, most, remark };
 }
 
@@ -65,7 +68,8 @@ function content(column: Column, row: number, most: number, sparse?: boolean): C
   const text = cellText(column, cell);
   if (column.type === "text") return <span title={text}>{text}</span>;
   if (column.signed && cell) return <span class={Number(cell) > 0 ? "more" : "less"}>{text}</span>;
-  if (!cell && isFigure(column)) return <span class="faint">{text}</span>;
+  if (!cell && isFigure(column))
+    return sparse && column.type === "weight" ? null : <span class="faint">{text}</span>;
   if (column.type !== "share") return text;
   return (
     <span class={`bar ${column.name}`} style={`--fill:${(100 * Number(cell)) / most}%`}>
