@@ -100,9 +100,11 @@ int export_main(int argc, char **argv)
         die("the name %s does not tell the format; add --format with one of:%s", job.path,
             format_names());
 
-    struct list inputs = {(const char **)argv + optind, (size_t)(argc - optind)};
-    struct selection selection =
-        select_methods(load_arguments(argc - optind, argv + optind), &query);
+    struct list inputs = find_arguments(argc - optind, argv + optind);
+    const struct profile *profile = load_dumps(&inputs);
+    if (!profile)
+        give_up();
+    struct selection selection = select_methods(profile, &query);
     job.selection = &selection;
     job.inputs = &inputs;
     export_save(format, job);

@@ -11,7 +11,9 @@
 
 enum {
     MOST_METHODS = UINT16_MAX - 2, /* beside the one for threads, and [left out] */
-    MOST_NARROW_AREA = 0xFFFFFF,   /* beyond which offsets take four bytes */
+    /* The views by class and package fail on a thread whose offsets need a fourth byte. */
+    MOST_NODES = 500000,
+    OFFSET_SIZE = 3,
     TIME_SIZE = 5,
     KIND_CPU = 1,
 };
@@ -19,7 +21,8 @@ enum {
 /* A node as it is written. Times are in the snapshot's microseconds. */
 struct entry {
     uint64_t calls, self, total;
-    uint32_t children, offset;
+    uint32_t children;
+    uint32_t slot; /* where in the payload the offset of its next child goes */
 };
 
 struct snapshot {
@@ -32,6 +35,7 @@ struct snapshot {
     uint64_t unit; /* of the metric, in a microsecond */
     bool sampled;  /* a node has hits in place of calls */
     unsigned timers;
+    uint32_t block_count; /* of threads, and parts of threads */
 };
 
 static int by_heat(const void *left, const void *right, void *context)
@@ -91,7 +95,7 @@ static const char *describe_unit(const struct snapshot *snapshot)
 }
 
 /* What rounding takes from one node goes to the method's next, so its sum stays right. */
-static void add_up(struct snapshot *snapshot)
+static void fill_entries(struct snapshot *snapshot)
 {
     uint64_t unit = snapshot->unit, *rests = NEW(uint64_t, snapshot->subject.count);
     for (uint32_t i = 0; i < snapshot->subject.count; i++)
@@ -105,11 +109,8 @@ static void add_up(struct snapshot *snapshot)
         uint64_t rest = rests[node->method_index] + self % unit;
         rests[node->method_index] = rest % unit;
         entry->self = self / unit + rest / unit;
-        entry->total += entry->self;
         entry->calls += snapshot->sampled ? node->sums.samples : node->sums.calls;
-        parent->total += entry->total;
         parent->calls += snapshot->sampled ? entry->calls : 0;
-        parent->children++;
     }
 }
 
@@ -232,56 +233,100 @@ static uint32_t fixed_size(const struct snapshot *snapshot)
     return 2 + 4 + snapshot->timers * 2 * TIME_SIZE + 2;
 }
 
-/* Writes the nodes from `first` on, in preorder, and returns their calls. */
-static uint64_t write_nodes(struct snapshot *snapshot, const uint32_t *first)
+static struct entry *parent_entry(const struct snapshot *snapshot, uint32_t node)
+{
+    return &snapshot->entries[snapshot->tree.nodes[node].parent];
+}
+
+/* `nodes` is a tree in preorder. */
+static void add_up(struct snapshot *snapshot, const uint32_t *nodes, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        struct entry *entry = &snapshot->entries[nodes[i]];
+        entry->total = entry->self;
+        entry->children = 0;
+    }
+    for (uint32_t i = count; --i;) {
+        parent_entry(snapshot, nodes[i])->total += snapshot->entries[nodes[i]].total;
+        parent_entry(snapshot, nodes[i])->children++;
+    }
+}
+
+/* Returns their calls. A node that is written again has no figures of its own the second time. */
+static uint64_t write_nodes(struct snapshot *snapshot, const uint32_t *nodes, uint32_t count)
 {
     struct writer *out = &snapshot->payload;
-    const struct call_node *nodes = snapshot->tree.nodes;
-    uint32_t count = nodes[*first].size, size = 0;
-    uint64_t narrow = (uint64_t)count * (fixed_size(snapshot) + 3) - 3, calls = 0;
-    uint32_t width = narrow > MOST_NARROW_AREA ? 4 : 3;
+    write_u4(out, 0);
+    size_t start = out->size;
+    uint64_t calls = 0;
     for (uint32_t i = 0; i < count; i++) {
-        snapshot->entries[first[i]].offset = size;
-        size += fixed_size(snapshot) + width * snapshot->entries[first[i]].children;
-    }
-    write_u4(out, size);
-    for (uint32_t i = 0; i < count; i++) {
-        const struct call_node *node = &nodes[first[i]];
-        const struct entry *entry = &snapshot->entries[first[i]];
-        write_u2(out, i ? snapshot->ids[node->method_index] : 0);
+        struct entry *entry = &snapshot->entries[nodes[i]];
+        if (i) {
+            struct entry *parent = parent_entry(snapshot, nodes[i]);
+            write_patch(out, parent->slot, out->size - start, OFFSET_SIZE);
+            parent->slot += OFFSET_SIZE;
+            calls += entry->calls;
+        }
+        write_u2(out, i ? snapshot->ids[snapshot->tree.nodes[nodes[i]].method_index] : 0);
         write_u4(out, i ? (uint32_t)entry->calls : 1);
         for (unsigned timer = 0; timer < snapshot->timers; timer++) {
             write_be(out, entry->total, TIME_SIZE);
             write_be(out, entry->self, TIME_SIZE);
         }
         write_u2(out, entry->children);
-        for (uint32_t child = i + 1; child < i + node->size; child += nodes[first[child]].size)
-            write_be(out, snapshot->entries[first[child]].offset, width);
-        calls += i ? entry->calls : 0;
+        entry->slot = (uint32_t)out->size;
+        for (uint32_t child = 0; child < entry->children; child++)
+            write_be(out, 0, OFFSET_SIZE);
+        entry->calls = entry->self = 0;
     }
+    write_patch(out, start - 4, out->size - start, 4);
     return calls;
 }
 
-static void write_thread(struct snapshot *snapshot, const uint32_t *first, uint32_t id)
+static void write_block(struct snapshot *snapshot, const char *name, const uint32_t *nodes,
+                        uint32_t count)
 {
     struct writer *out = &snapshot->payload;
-    uint32_t thread = snapshot->tree.nodes[*first].thread_index;
-    const char *name = thread == NONE ? "[any thread, unknown caller]"
-                                      : printable(snapshot->subject.profile->threads[thread].name);
     const char *unit = describe_unit(snapshot);
-    write_u4(out, id);
+    write_u4(out, snapshot->block_count++);
     write_utf(out, unit ? FORMAT("%s [%s]", name, unit) : name);
     write_u1(out, snapshot->timers - 1);
-    uint64_t calls = write_nodes(snapshot, first);
+    add_up(snapshot, nodes, count);
+    uint64_t calls = write_nodes(snapshot, nodes, count);
     write_u4(out, fixed_size(snapshot));
     /* For each timer: the gross time, the overhead, the time without it, and the tree's total. */
-    uint64_t total = snapshot->entries[*first].total, times[] = {total, 0, total, total};
+    uint64_t total = snapshot->entries[*nodes].total, times[] = {total, 0, total, total};
     for (size_t i = 0; i < LENGTH(times); i++) {
         write_be(out, times[i], 8);
         write_be(out, snapshot->timers > 1 ? times[i] : 0, 8);
     }
     write_be(out, calls, 8);
     write_u1(out, snapshot->timers - 1);
+}
+
+/* A thread with too many nodes is written in parts, each with the callers of its first node. */
+static void write_thread(struct snapshot *snapshot, const uint32_t *preorder)
+{
+    const struct call_node *nodes = snapshot->tree.nodes;
+    uint32_t size = nodes[*preorder].size, thread = nodes[*preorder].thread_index;
+    const char *name = thread == NONE ? "[any thread, unknown caller]"
+                                      : printable(snapshot->subject.profile->threads[thread].name);
+    if (size <= MOST_NODES) {
+        write_block(snapshot, name, preorder, size);
+        return;
+    }
+    uint32_t *part = NEW(uint32_t, MOST_FRAMES + MOST_NODES);
+    for (uint32_t at = 0; at < size; at += MOST_NODES) {
+        uint32_t count = size - at < MOST_NODES ? size - at : MOST_NODES;
+        uint32_t depth = nodes[preorder[at]].depth;
+        memcpy(part + depth, preorder + at, count * sizeof *part);
+        for (uint32_t i = depth; i; i--)
+            part[i - 1] = nodes[part[i]].parent;
+        write_block(snapshot, FORMAT("%s [part %u]", name, at / MOST_NODES + 1), part,
+                    depth + count);
+    }
+    SUBJECT_NOTE(&snapshot->subject, "The thread %s is in parts, since it has %s", name,
+                 quantity(size - 1, "call path"));
 }
 
 static void write_payload(struct snapshot *snapshot)
@@ -294,17 +339,16 @@ static void write_payload(struct snapshot *snapshot)
     write_be(out, profile->started_ms + profile->elapsed_ns / 1000000, 8);
     write_u1(out, snapshot->timers - 1);
     write_methods(snapshot);
-    uint64_t most = (uint64_t)tree->count * (fixed_size(snapshot) + 4);
+    uint64_t most = (uint64_t)tree->count * (fixed_size(snapshot) + OFFSET_SIZE);
     if (out->size + most > INT32_MAX / 2)
         die("%s are too many for a snapshot; narrow them with --focus or --thread",
             quantity(tree->count, "call path"));
     writer_reserve(out, (size_t)most);
     size_t start = out->size;
-    uint32_t threads = 0;
     write_u4(out, 0);
     for (uint32_t i = 0; i < tree->count; i += tree->nodes[tree->preorder[i]].size)
-        write_thread(snapshot, &tree->preorder[i], threads++);
-    write_patch(out, start, threads, 4);
+        write_thread(snapshot, &tree->preorder[i]);
+    write_patch(out, start, snapshot->block_count, 4);
 }
 
 /* The settings decide whether the viewer speaks of hits or of invocations. */
@@ -366,7 +410,7 @@ static void write_nps(const struct export_job *job)
         SUBJECT_NOTE(subject, "In the viewer, %s", describe_unit(&snapshot));
     if (snapshot.sampled)
         SUBJECT_NOTE(subject, "Hits are samples; invocations need cpu=times, or --metric calls");
-    add_up(&snapshot);
+    fill_entries(&snapshot);
     limit_calls(&snapshot, fill_in_calls(&snapshot));
     write_payload(&snapshot);
     write_container(job->out, &snapshot);

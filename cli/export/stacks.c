@@ -12,6 +12,7 @@ struct copier {
     const struct subject *subject;
     struct shape shape;
     struct call_tree tree;
+    struct call_sums *unplaced; /* by method: the calls and bytecodes that no node has yet */
     bool folded, cut;
 };
 
@@ -22,12 +23,20 @@ static uint32_t checked(uint32_t index)
     return index;
 }
 
-static void add_self(struct call_sums *into, const struct call_sums *sums)
+static uint64_t take(uint64_t *stock, uint64_t wanted)
 {
-    into->calls += sums->calls;
+    uint64_t taken = wanted < *stock ? wanted : *stock;
+    *stock -= taken;
+    return taken;
+}
+
+/* Paths that were read while their thread ran can be ahead of the counts, which then prevail. */
+static void add_self(struct call_sums *into, const struct call_sums *sums, struct call_sums *stock)
+{
     into->samples += sums->samples;
     into->self += sums->self;
-    into->self_bytecodes += sums->self_bytecodes;
+    into->calls += take(&stock->calls, sums->calls);
+    into->self_bytecodes += take(&stock->self_bytecodes, sums->self_bytecodes);
 }
 
 /* Files a node's own figures under `above`, which is NONE for the root. Returns where its callees
@@ -43,7 +52,7 @@ static uint32_t copy_node(struct copier *copier, const struct call_node *node, u
     uint32_t parent = above != NONE ? above : call_tree_root(tree, node->thread_index);
     uint32_t own = checked(named ? call_tree_child(tree, parent, node->method_index, node->bci)
                                  : call_tree_child(tree, parent, copier->subject->left_out, NONE));
-    add_self(&tree->nodes[own].sums, &node->sums);
+    add_self(&tree->nodes[own].sums, &node->sums, &copier->unplaced[node->method_index]);
     if (!named)
         return parent;
     uint32_t depth = copier->shape.any_depth || node->size == 1 ? 0 : tree->nodes[own].depth;
@@ -73,24 +82,23 @@ static void copy_tree(struct copier *copier, const struct call_tree *source)
     }
 }
 
-static uint64_t excess(uint64_t whole, uint64_t part)
+static struct call_sums *method_counts(const struct subject *subject)
 {
-    return whole > part ? whole - part : 0;
+    struct call_sums *counts = NEW(struct call_sums, subject->count);
+    for (uint32_t i = 0; i < subject->count; i++) {
+        counts[i].calls = subject->methods[i]->counts.calls;
+        counts[i].self_bytecodes = subject->methods[i]->bytecodes;
+    }
+    return counts;
 }
 
 static void add_pathless_counts(struct copier *copier)
 {
     const struct selection *selection = &copier->subject->selection;
     for (size_t i = 0; i < selection->method_count; i++) {
-        const struct method *method = &selection->methods[i];
-        const struct call_sums *placed = &selection->times->methods[method->index];
-        struct call_node node = {
-            .thread_index = NONE,
-            .method_index = method->index,
-            .bci = NONE,
-            .size = 1,
-            .sums = {.calls = excess(method->counts.calls, placed->calls),
-                     .self_bytecodes = excess(method->bytecodes, placed->self_bytecodes)}};
+        uint32_t index = selection->methods[i].index;
+        struct call_node node = {NONE, NONE,      index,
+                                 NONE, .size = 1, .sums = copier->unplaced[index]};
         if (node.sums.calls || node.sums.self_bytecodes)
             copy_node(copier, &node, NONE, false);
     }
@@ -111,15 +119,13 @@ struct call_tree subject_tree(struct subject *subject, struct shape shape)
     struct call_tree source = shape.by_site && !subject->profile->timing.path_count
                                   ? sampled_sites(subject)
                                   : subject->selection.times->tree;
-    uint32_t most = source.count + subject->count;
-    struct copier copier = {subject, shape,
-                            .tree = {subject->profile,
-                                     {.arena = &memory},
-                                     shape.by_thread,
-                                     shape.by_site,
-                                     .nodes = NEW(struct call_node, most),
-                                     .capacity = most}};
-    triple_map_reserve(&copier.tree.children, most);
+    struct copier copier = {
+        subject,
+        shape,
+        {subject->profile, {.arena = &memory}, shape.by_thread, .by_bci = shape.by_site},
+        .unplaced = method_counts(subject)};
+    if (!call_tree_reserve(&copier.tree, source.count + subject->count))
+        out_of_memory();
     copy_tree(&copier, &source);
     if (shape.counted)
         add_pathless_counts(&copier);
