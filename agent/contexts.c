@@ -17,7 +17,7 @@ enum { NODE_BYTES = 64, OFF_HEAP_NODE_BYTES = 128 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct context *_Atomic nodes;
 static _Atomic uint32_t *folded_callers; /* per callee: its node under CONTEXT_FOLDED */
-static _Atomic uint32_t *supers; /* per callee */
+static _Atomic uint32_t *supers;         /* per callee */
 static volatile uint64_t *cache;         /* only on 64-bit machines, where a store is whole */
 static _Atomic uint32_t full_count = CONTEXT_FOLDED + 1, folded_count = FULL_NODES;
 static atomic_bool closed, lacks_memory;
@@ -165,9 +165,15 @@ uint32_t contexts_child(uint32_t parent, uint32_t callee)
     return node ? node : fold(from, callee);
 }
 
+/* Takes the first free way, or else the last. A race only costs another miss. */
 void contexts_cache(uint32_t outer, uint32_t parent, uint32_t callee, uint32_t child)
 {
-    if (cache)
-        cache[CACHE_STRIDE * parent + (callee * CACHE_HASH >> CACHE_SHIFT)] =
-            ((uint64_t)outer << CALLEE_BITS | (callee + 1)) << CONTEXT_BITS | child;
+    if (!cache)
+        return;
+    volatile uint64_t *ways = &cache[CACHE_WAYS * parent + (callee * CACHE_HASH >> CACHE_SHIFT)];
+    uint64_t entry = ((uint64_t)(callee + 1) << CONTEXT_BITS | outer) << CONTEXT_BITS | child;
+    int way = 0;
+    while (way < CACHE_WAYS - 1 && ways[way] && ways[way] != entry)
+        way++;
+    ways[way] = entry;
 }

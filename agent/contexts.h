@@ -22,19 +22,19 @@ struct context {
     uint32_t parent, callee;
     _Atomic uint32_t first_child; /* 0 for none */
     uint32_t next_sibling;
-    
 };
 
-/* Compiled probes look in a direct-mapped cache first. The entry for a parent and a callee is at
- * CACHE_STRIDE * parent + (callee * CACHE_HASH >> CACHE_SHIFT), so that it stays near the entries
- * of related paths. It holds (outer << CALLEE_BITS | callee + 1) << CONTEXT_BITS | child, where
- * `outer` is the first of the thread's two nodes (see enum crw_move) and the parent the second. */
-enum { CACHE_STRIDE = 4, CACHE_SHIFT = 22 };
+/* Compiled probes look in a cache first. The entry for a parent and a callee is one of CACHE_WAYS
+ * from CACHE_WAYS * parent + (callee * CACHE_HASH >> CACHE_SHIFT) on, so that it stays near those
+ * of related paths, and its place tells the parent. From the top down it holds callee + 1, the
+ * first of the thread's two nodes (see enum crw_move), whose second is the parent, and the child.
+ */
+enum { CACHE_WAY_BITS = 2, CACHE_WAYS = 1 << CACHE_WAY_BITS, CACHE_SHIFT = 22 };
 #define CACHE_HASH 0x9E3779B1U
 
 /* Reserves the tree, unless that has been done: threads stand in it, so it outlasts every profile.
  * `cache` is zeroed memory for CACHE_ENTRIES, or NULL. False when memory is short. */
-enum { CACHE_ENTRIES = (CACHE_STRIDE << CONTEXT_BITS) + (1 << (32 - CACHE_SHIFT)) };
+enum { CACHE_ENTRIES = (CACHE_WAYS << CONTEXT_BITS) + (1 << (32 - CACHE_SHIFT)) };
 bool contexts_start(uint64_t *cache);
 bool contexts_started(void);
 

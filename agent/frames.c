@@ -79,9 +79,10 @@ static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmti
 
 enum crw_stop_kind frames_top(struct frame_map *map, jthread thread, const struct method **method)
 {
-    jvmtiFrameInfo top[3]; /* the runtime class calls natives, and nothing else */
+    jvmtiFrameInfo
+        top[4]; /* a probe, a helper and a native of the runtime class, and their caller */
     jint count = 0, own = 0;
-    (*jvmti)->GetStackTrace(jvmti, thread, 0, 3, top, &count);
+    (*jvmti)->GetStackTrace(jvmti, thread, 0, 4, top, &count);
     for (jint i = 0; i < count - 1; i++)
         if (look_up(map, top[i].method)->is_runtime)
             own = i + 1;

@@ -102,7 +102,7 @@ static uint64_t frame_for(JNIEnv *env, uint64_t found, uint32_t callee)
             parent = outer;
     }
     uint32_t node = contexts_child(parent, callee);
-    if (distance == 0)
+    if (distance == 0 && env) /* probes never look up a JNI method */
         contexts_cache(outer, parent, callee, node);
     return ((uint64_t)outer << CONTEXT_BITS | parent) << CONTEXT_BITS | node;
 }

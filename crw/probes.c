@@ -124,6 +124,15 @@ static void add(struct probes *p, struct addition a, uint32_t depth)
     need_stack(p, depth + ADD_STACK + (p->locals.frame != NONE ? 2 : 0));
 }
 
+static void pass(struct probes *p, const struct arc *arc, uint32_t depth)
+{
+    push(p, p->plan->probed.first.counters + arc->counter);
+    push(p, (uint32_t)graph_weight(&p->plan->graph, arc));
+    op_with_local(p, OP_LLOAD, p->locals.frame);
+    call(p, CRW_PASS, CRW_PASS_TYPE);
+    need_stack(p, depth + 4);
+}
+
 /* How much more of the thread's stack any later probe takes than one at the entry would. */
 static uint32_t deepest_probe(const struct crw_plan *plan)
 {
@@ -216,7 +225,10 @@ uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
             return 0;
         }
     }
-    add(p, (struct addition){counter, NONE, NONE}, depth);
+    if (off_heap(p) && p->locals.frame != NONE)
+        pass(p, &p->plan->graph.arcs[arc], depth);
+    else
+        add(p, (struct addition){counter, NONE, NONE}, depth);
     return off_heap(p) ? (uint32_t)p->code->size - CALL_LENGTH : 0;
 }
 
@@ -267,8 +279,12 @@ void probe_move(struct probes *p, enum crw_move move)
 {
     if (p->locals.frame != NONE) {
         op_with_local(p, OP_LLOAD, p->locals.frame);
-        push(p, move);
-        call(p, CRW_MOVE, CRW_MOVE_TYPE);
+        if (off_heap(p) && move == CRW_MOVE_RETURN) {
+            call(p, CRW_LEAVE, CRW_LEAVE_TYPE);
+        } else {
+            push(p, move);
+            call(p, CRW_MOVE, CRW_MOVE_TYPE);
+        }
         need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
     }
 }

@@ -18,6 +18,11 @@
 #define CRW_MOVE_TYPE "(JI)V"
 #define CRW_CHARGE "charge" /* adds to a slot, and its weight to a frame */
 #define CRW_CHARGE_TYPE "(IJJ)V"
+/* Off-heap, the commonest of these are shorter: CRW_MOVE_RETURN, and a charge of one. */
+#define CRW_LEAVE "leave"
+#define CRW_LEAVE_TYPE "(J)V"
+#define CRW_PASS "pass" /* takes a slot, its weight and a frame */
+#define CRW_PASS_TYPE "(IIJ)V"
 /* For traced methods. */
 #define CRW_CLOCK "clock"
 #define CRW_CLOCK_TYPE "()J"

@@ -36,12 +36,13 @@ uint16_t builder_field(struct builder *b, uint32_t access, const char *name, con
 }
 
 /* A VM ignores the names that it does not know. */
-static void write_annotations(struct builder *b)
+static void write_annotations(struct builder *b, bool inlined)
 {
-    static const char *const names[] = {
-        "Ljava/lang/invoke/ForceInline;",
+    const char *const names[] = {
+        inlined ? "Ljava/lang/invoke/ForceInline;" : "Ljava/lang/invoke/DontInline;",
         "Ljava/lang/invoke/LambdaForm$Hidden;",
-        "Ljdk/internal/vm/annotation/ForceInline;",
+        inlined ? "Ljdk/internal/vm/annotation/ForceInline;"
+                : "Ljdk/internal/vm/annotation/DontInline;",
         "Ljdk/internal/vm/annotation/Hidden;",
     };
     const uint32_t count = sizeof names / sizeof *names;
@@ -72,7 +73,7 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
     struct writer *out = &b->methods;
     if (access & ACC_PUBLIC && hotspot_has_c2())
         keep_from_c1(b);
-    write_member(b, out, access | ACC_STATIC, name, type, access & ACC_PUBLIC ? 2 : 1);
+    write_member(b, out, access | ACC_STATIC, name, type, access ? 2 : 1);
     write_name(b, out, "Code");
     write_u4(out, 12 + (uint32_t)b->code.size);
     write_u4(out, max_stack << 16 | max_locals);
@@ -80,8 +81,8 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
     write_bytes(out, b->code.bytes, b->code.size);
     write_u4(out, 0); /* no handlers, no attributes */
     b->code.size = 0;
-    if (access & ACC_PUBLIC)
-        write_annotations(b);
+    if (access)
+        write_annotations(b, access & ACC_PUBLIC);
 }
 
 void builder_native(struct builder *b, const char *name, const char *type)

@@ -24,8 +24,8 @@ void builder_begin(struct builder *b);
 /* Adds a field, and returns its constant. */
 uint16_t builder_field(struct builder *b, uint32_t access, const char *name, const char *type);
 
-/* Adds a method whose code has just been emitted. A public one is always inlined, and absent from
- * stack traces. */
+/* Adds a method whose code has just been emitted. A public one is always inlined and a private
+ * one never, and both are absent from stack traces. */
 void builder_method(struct builder *b, uint32_t access, const char *name, const char *type,
                     uint32_t max_stack, uint32_t max_locals);
 

@@ -12,8 +12,7 @@
 enum {
     BASE = 5,
     ADDRESS = 7,
-    CALLER = 9,
-    NODE = 10,
+    NODE = 9,
     FOUND = 11,
     WEIGHT = FOUND,
     MAX_LOCALS = 13,
@@ -182,46 +181,79 @@ static void begin_position(struct emitter *e)
     push_cells(e, offsetof(struct cell, current));
 }
 
-/* Sets NODE for the method id in local 0, and may correct FOUND. See contexts.h. */
-static void find_child(struct emitter *e)
+/* With a long on the stack, keeps its lowest node. */
+static void mask_node(struct builder *b)
+{
+    emit_apply(b, OP_I2L, NODE_MASK);
+    emit(b, OP_LAND);
+}
+
+/* Pushes the address of a field in the cell of a local's lowest node. */
+static void push_cell(struct emitter *e, uint32_t local, size_t field)
+{
+    push_cells(e, field);
+    emit_local(&e->b, OP_LLOAD, local);
+    mask_node(&e->b);
+    emit_apply(&e->b, OP_LSHL, CELL_SHIFT);
+    emit(&e->b, OP_LADD);
+}
+
+/* Reads one way of the cache into NODE, for the method id in local 0 and the position in `found`,
+ * and takes the jump that is returned if that is the entry. See contexts.h. */
+static size_t try_cache(struct emitter *e, uint32_t found, uint32_t way)
 {
     struct builder *b = &e->b;
     begin_access(e);
-    push_address(e, e->shape->cache);
-    emit_local(b, OP_ILOAD, CALLER);
-    emit_apply(b, OP_IMUL, CACHE_STRIDE);
-    add_index(e, CACHE_STRIDE * NODE_MASK, SLOT_SHIFT);
+    push_address(e, e->shape->cache + way);
     emit(b, OP_ILOAD_0);
     emit_apply(b, OP_IMUL, CACHE_HASH);
     emit_apply(b, OP_IUSHR, CACHE_SHIFT);
     add_index(e, UINT32_MAX, SLOT_SHIFT);
+    emit_local(b, OP_LLOAD, found);
+    mask_node(b);
+    emit_apply(b, OP_LSHL, SLOT_SHIFT + CACHE_WAY_BITS);
+    emit(b, OP_LADD);
     load(e);
     emit(b, OP_DUP2);
-    emit(b, OP_L2I);
-    emit_local(b, OP_ISTORE, NODE);
+    emit_local(b, OP_LSTORE, NODE);
 
+    emit_local(b, OP_LLOAD, found);
+    emit(b, OP_LXOR);
     emit_apply(b, OP_LUSHR, CONTEXT_BITS);
-    emit_local(b, OP_LLOAD, FOUND);
-    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
-    emit_apply(b, OP_LSHL, CALLEE_BITS);
     emit(b, OP_ILOAD_0);
     emit_apply(b, OP_IADD, 1);
     emit(b, OP_I2L);
-    emit(b, OP_LADD);
+    emit_apply(b, OP_LSHL, CONTEXT_BITS);
     emit(b, OP_LCMP);
-    size_t hit = emit_jump(b, OP_IFEQ);
-    emit_local(b, OP_LLOAD, FOUND);
+    return emit_jump(b, OP_IFEQ);
+}
+
+/* Pushes the frame for the position in `found` and the lowest node of NODE. */
+static void push_frame(struct builder *b, uint32_t found)
+{
+    emit_local(b, OP_LLOAD, found);
+    emit_apply(b, OP_LSHL, CONTEXT_BITS);
+    emit_local(b, OP_LLOAD, NODE);
+    mask_node(b);
+    emit(b, OP_LOR);
+}
+
+/* seek(id, found) returns a frame. About one call in ten gets here, which is too many for JNI. */
+static void emit_seek(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    size_t hits[CACHE_WAYS];
+    for (uint32_t way = 1; way < CACHE_WAYS; way++)
+        hits[way] = try_cache(e, 1, way);
+    emit(b, OP_LLOAD_1);
     emit(b, OP_ILOAD_0);
     emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, "child", "(JI)J");
-    emit(b, OP_DUP2);
-    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
-    emit_local(b, OP_LSTORE, FOUND);
-    emit(b, OP_L2I);
-    emit_local(b, OP_ISTORE, NODE);
-    emit_landing(b, hit);
-    emit_local(b, OP_ILOAD, NODE);
-    emit_apply(b, OP_IAND, NODE_MASK);
-    emit_local(b, OP_ISTORE, NODE);
+    emit(b, OP_LRETURN);
+    for (uint32_t way = 1; way < CACHE_WAYS; way++)
+        emit_landing(b, hits[way]);
+    push_frame(b, 1);
+    emit(b, OP_LRETURN);
+    builder_method(b, ACC_PRIVATE, "seek", "(IJ)J", MAX_STACK, MAX_LOCALS);
 }
 
 /* enter(id, slot) */
@@ -230,39 +262,49 @@ static void emit_enter(struct emitter *e)
     struct builder *b = &e->b;
     begin_position(e);
     load(e);
-    emit(b, OP_DUP2);
     emit_local(b, OP_LSTORE, FOUND);
-    emit(b, OP_L2I);
-    emit_apply(b, OP_IAND, NODE_MASK);
-    emit_local(b, OP_ISTORE, CALLER);
-    find_child(e);
+    size_t hit = try_cache(e, FOUND, 0);
+    emit(b, OP_ILOAD_0);
+    emit_local(b, OP_LLOAD, FOUND);
+    emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, "seek", "(IJ)J");
+    emit(b, OP_DUP2);
+    emit_local(b, OP_LSTORE, NODE);
+    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
+    emit_local(b, OP_LSTORE, FOUND);
+    emit_landing(b, hit);
 
     emit_local(b, OP_LLOAD, BASE);
     add_slot(e, 1, SLOT_SHIFT);
     begin_increase(e, ADDRESS);
     emit(b, OP_LCONST_1);
     end_increase(e);
-    push_cells(e, offsetof(struct cell, calls));
-    emit_local(b, OP_ILOAD, NODE);
-    add_index(e, NODE_MASK, CELL_SHIFT);
+    push_cell(e, NODE, offsetof(struct cell, calls));
     begin_increase(e, ADDRESS);
     emit(b, OP_LCONST_1);
     end_increase(e);
 
     begin_access(e);
     push_cells(e, offsetof(struct cell, current));
-    emit_local(b, OP_ILOAD, NODE);
-    emit(b, OP_I2L);
+    emit_local(b, OP_LLOAD, NODE);
+    mask_node(b);
     emit_apply(b, OP_I2L, 1 << CONTEXT_BITS | 1);
     emit(b, OP_LMUL);
     store_long(e);
-    emit_local(b, OP_LLOAD, FOUND);
-    emit_apply(b, OP_LSHL, CONTEXT_BITS);
-    emit_local(b, OP_ILOAD, NODE);
-    emit(b, OP_I2L);
-    emit(b, OP_LOR);
+    push_frame(b, FOUND);
     emit(b, OP_LRETURN);
     builder_method(b, ACC_PUBLIC, CRW_ENTER, CRW_ENTER_TYPE, MAX_STACK, MAX_LOCALS);
+}
+
+/* leave(frame). Whoever reads a position masks its nodes. */
+static void emit_leave(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    begin_position(e);
+    emit(b, OP_LLOAD_0);
+    emit_apply(b, OP_LUSHR, CONTEXT_BITS);
+    store_long(e);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_LEAVE, CRW_LEAVE_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
 /* Pushes the node of the frame in local 0 that a byte of the move in local 2 picks. */
@@ -272,8 +314,7 @@ static void pick_node(struct builder *b, uint32_t byte)
     emit(b, OP_ILOAD_2);
     emit_apply(b, OP_ISHR, 8 * (uint64_t)byte);
     emit(b, OP_LUSHR);
-    emit_apply(b, OP_I2L, NODE_MASK);
-    emit(b, OP_LAND);
+    mask_node(b);
 }
 
 /* move(frame, move) */
@@ -290,6 +331,32 @@ static void emit_move(struct emitter *e)
     builder_method(b, ACC_PUBLIC, CRW_MOVE, CRW_MOVE_TYPE, MAX_STACK, MAX_LOCALS);
 }
 
+/* Sets BASE, and begins an increase of the slot in local 0. */
+static void begin_slot(struct emitter *e)
+{
+    push_region(e);
+    emit(&e->b, OP_DUP2);
+    emit_local(&e->b, OP_LSTORE, BASE);
+    add_slot(e, 0, SLOT_SHIFT);
+    begin_increase(e, ADDRESS);
+}
+
+/* pass(slot, weight, frame) */
+static void emit_pass(struct emitter *e)
+{
+    struct builder *b = &e->b;
+    begin_slot(e);
+    emit(b, OP_LCONST_1);
+    end_increase(e);
+    push_cell(e, 2, offsetof(struct cell, bytecodes));
+    begin_increase(e, ADDRESS);
+    emit(b, OP_ILOAD_1);
+    emit(b, OP_I2L);
+    end_increase(e);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_PASS, CRW_PASS_TYPE, MAX_STACK, MAX_LOCALS);
+}
+
 /* charge(slot, amount, frame). Both additions take the same stack, so an overflow stops both. */
 static void emit_charge(struct emitter *e)
 {
@@ -299,18 +366,11 @@ static void emit_charge(struct emitter *e)
     add_slot(e, 0, SLOT_SHIFT);
     load(e);
     emit_local(b, OP_LSTORE, WEIGHT);
-    push_region(e);
-    emit(b, OP_DUP2);
-    emit_local(b, OP_LSTORE, BASE);
-    add_slot(e, 0, SLOT_SHIFT);
-    begin_increase(e, ADDRESS);
+    begin_slot(e);
     emit(b, OP_LLOAD_1);
     end_increase(e);
 
-    push_cells(e, offsetof(struct cell, bytecodes));
-    emit(b, OP_LLOAD_3);
-    emit(b, OP_L2I);
-    add_index(e, NODE_MASK, CELL_SHIFT);
+    push_cell(e, 3, offsetof(struct cell, bytecodes));
     begin_increase(e, ADDRESS);
     emit_local(b, OP_LLOAD, WEIGHT);
     emit(b, OP_LLOAD_1);
@@ -337,7 +397,10 @@ jclass runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape)
 
     emit_add(&e);
     if (shape->cache) {
+        emit_seek(&e);
         emit_enter(&e);
+        emit_leave(&e);
+        emit_pass(&e);
         emit_move(&e);
         emit_charge(&e);
         builder_native(b, "child", "(JI)J");
