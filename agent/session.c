@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "control/control.h"
 #include "counting.h"
@@ -16,7 +17,7 @@ enum { EXIT_PATIENCE_S = 60, LOCAL_REFERENCES = 64 };
 #define NO_MEMORY "out of memory"
 
 uint64_t started_ns;
-static uint64_t started_ms;
+static uint64_t started_ms, series;
 
 static pthread_mutex_t turn_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum session_state state;
@@ -59,6 +60,7 @@ static void restart_clock(void)
     clock_gettime(CLOCK_REALTIME, &now);
     pthread_mutex_lock(&clock_lock);
     started_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / NS_PER_MS;
+    series = (uint64_t)getpid() << 40 ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec;
     started_ns = resumed_ns = stopped_ns = monotonic_ns();
     earlier_ns = 0;
     pthread_mutex_unlock(&clock_lock);
@@ -216,6 +218,7 @@ static void describe(struct profile *profile)
     profile->options = crw_readable(arena, crw_text(options.given));
     profile->started_ms = started_ms;
     profile->elapsed_ns = (state == SESSION_STOPPED ? stopped_ns : monotonic_ns()) - started_ns;
+    profile->series = series;
     profile->runs = 1;
 }
 

@@ -111,7 +111,8 @@ class RunningThreads(ExitCase):
         jdwp = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"
         dump = self.profile_program(own("Busy", status=5), vm, jdwp)
         self.assertGreater(dump.instructions["Busy.first(I)I", 0, "iload_0"], 100)
-        self.assertNotIn("Busy.main([Ljava/lang/String;)V", dump.marked("inexact"))
+        self.assertNotIn("Busy.<clinit>()V", dump.marked("inexact"))
+        self.assertEqual(dump.calls["Busy.<clinit>()V"], 1)
         if dump.calls["Busy.first(I)I"] - dump.calls["Busy.second(I)I"] not in (0, 1):
             self.assertIn("Busy.first(I)I", dump.marked("inexact"))
 
