@@ -14,11 +14,12 @@ static struct part {
     [BUDGET_PATHS] = {4, .complaint = "(later call paths)"},
     [BUDGET_SAMPLES] = {2, .complaint = "(detail of samples)"},
     [BUDGET_DETAIL] = {2, .complaint = "(detail of threads and events)"},
+    [BUDGET_OBJECTS] = {16, .complaint = "(exact numbers of live objects)"},
 };
 
 size_t budget_share(enum budget_part part)
 {
-    uint64_t share = options.memory / 16 * parts[part].sixteenths;
+    uint64_t share = options.memory / (options.live ? 32 : 16) * parts[part].sixteenths;
     return share < SIZE_MAX / 2 ? (size_t)share : SIZE_MAX / 2;
 }
 

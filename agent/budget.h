@@ -6,7 +6,14 @@
 #include <stddef.h>
 
 /* Each has a share of the cap to itself, so that none can starve another. */
-enum budget_part { BUDGET_CLASSES, BUDGET_PATHS, BUDGET_SAMPLES, BUDGET_DETAIL, BUDGET_PARTS };
+enum budget_part {
+    BUDGET_CLASSES,
+    BUDGET_PATHS,
+    BUDGET_SAMPLES,
+    BUDGET_DETAIL,
+    BUDGET_OBJECTS, /* with heap=sites, half of the cap; the others then share the rest */
+    BUDGET_PARTS,
+};
 
 /* The part's share, in bytes. BUDGET_DETAIL is for traces, the timeline, allocations, monitors and
  * the rows of ended threads. */

@@ -57,8 +57,8 @@ static const char *append_patterns(struct arena *arena, const char *text,
 static uint32_t find_recipe(const struct options *o)
 {
     struct arena scratch = {0};
-    const char *text =
-        arena_printf(&scratch, "%d%d%d", o->cpu == PROFILE_CPU_TIMES, o->stable, o->sites);
+    const char *text = arena_printf(&scratch, "%d%d%d%d", o->cpu == PROFILE_CPU_TIMES, o->stable,
+                                    o->sites, o->live);
     const struct patterns *const lists[] = {&o->include, &o->exclude, &o->trace, &o->within};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         text = append_patterns(&scratch, text, lists[i]);
@@ -192,6 +192,13 @@ static void add_to(JNIEnv *env, struct catalog *catalog)
         profile->arena.failed = true;
     else if (options.cpu == PROFILE_CPU_TIMES)
         paths_add_to(catalog, &held->all, natives_method);
+}
+
+const uint64_t *counting_values(uint32_t method_id)
+{
+    const struct tally_entry *entry =
+        held ? table_get(&held->all.total.by_method, method_id) : NULL;
+    return entry && !tally_entry_is_idle(entry) ? entry->values : NULL;
 }
 
 static void complete(struct catalog *catalog)

@@ -9,4 +9,7 @@ const char *counting_obstacle(JNIEnv *env, const struct options *wanted);
 
 /* With start=n, a VM that cannot change loaded classes needs the probes put in as they load. */
 void counting_prepare(JNIEnv *env);
+
+/* While meters add to a profile: a method's values, or NULL if it has none there. */
+const uint64_t *counting_values(uint32_t method_id);
 #endif

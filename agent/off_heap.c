@@ -11,6 +11,7 @@
 #include "hotspot.h"
 #include "options.h"
 #include "runtime/runtime.h"
+#include "runtime/unsafe.h"
 #include "store.h"
 #include "table.h"
 #include "threads.h"
@@ -220,29 +221,13 @@ static bool reserve(void)
     return true;
 }
 
-/* Returns 0 on failure. */
-static jlong field_offset(JNIEnv *env, const char *unsafe_name, jclass owner, jfieldID field)
-{
-    char type[64];
-    (void)snprintf(type, sizeof type, "L%s;", unsafe_name);
-    jclass unsafe = (*env)->FindClass(env, unsafe_name);
-    jfieldID instance = unsafe ? (*env)->GetStaticFieldID(env, unsafe, "theUnsafe", type) : NULL;
-    jmethodID offset_of = instance ? (*env)->GetMethodID(env, unsafe, "objectFieldOffset",
-                                                         "(Ljava/lang/reflect/Field;)J")
-                                   : NULL;
-    jobject reflected = offset_of ? (*env)->ToReflectedField(env, owner, field, JNI_FALSE) : NULL;
-    jobject receiver = reflected ? (*env)->GetStaticObjectField(env, unsafe, instance) : NULL;
-    jlong offset = receiver ? (*env)->CallLongMethod(env, receiver, offset_of, reflected) : 0;
-    return vm_failed(env) ? 0 : offset;
-}
-
 static bool find_thread_field(JNIEnv *env)
 {
     shape.modular = vm_loaded_class(env, "java/lang/Module") != NULL;
     jclass thread = (*env)->FindClass(env, "java/lang/Thread");
     thread_field = (*env)->GetFieldID(env, thread, "stackSize", "J");
     if (!vm_failed(env)) {
-        shape.stack_size_offset = field_offset(env, runtime_unsafe(&shape), thread, thread_field);
+        shape.stack_size_offset = unsafe_field_offset(env, thread, thread_field);
         return shape.stack_size_offset != 0;
     }
     jint access = ACC_PRIVATE;

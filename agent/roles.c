@@ -49,12 +49,17 @@ static bool calls_anything(const struct crw_method *method)
     return false;
 }
 
+bool roles_is_unsteady(const char *owner, const char *name)
+{
+    return options_match_method(PATTERNS(unsteady), owner, name);
+}
+
 static bool is_unsteady(const struct crw_class *cls, const struct crw_method *method,
                         const char *owner, const char *name)
 {
     if (is_intrinsic(cls, method))
         return !options_match_method(PATTERNS(never_replaced), owner, name);
-    return options_match_method(PATTERNS(unsteady), owner, name);
+    return roles_is_unsteady(owner, name);
 }
 
 unsigned roles_of(const struct crw_class *cls, const struct crw_method *method)

@@ -21,6 +21,7 @@ static uint64_t started_ms, series;
 
 static pthread_mutex_t turn_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum session_state state;
+static bool is_closing;
 static const char *launch_options = ""; /* those of later starts are added to these */
 
 /* Threads of the program may still be reading the text of earlier options. */
@@ -34,6 +35,11 @@ static uint64_t resumed_ns, stopped_ns, earlier_ns; /* the last: measured before
 enum session_state session_state(void)
 {
     return state;
+}
+
+bool session_is_closing(void)
+{
+    return is_closing;
 }
 
 uint64_t session_measured_ns(void)
@@ -318,6 +324,7 @@ void session_close(JNIEnv *env, profile_user *last)
     struct arena scratch = {0};
     bool has_profile = state == SESSION_MEASURING || state == SESSION_STOPPED;
     bool was_muted = threads_mute(env, true);
+    is_closing = true;
     meters_dying();
     const char *error = has_profile && last ? take(env, &scratch, last, NULL) : NULL;
     if (error)

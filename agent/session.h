@@ -34,6 +34,7 @@ enum session_state {
     SESSION_OVER,
 };
 enum session_state session_state(void);
+bool session_is_closing(void);      /* for the holder of the turn: this is the last dump */
 uint64_t session_measured_ns(void); /* since the last reset, pauses aside */
 
 /* For the entry points: the agent loads, the VM runs, and the VM is about to end. session_open

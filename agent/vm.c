@@ -50,9 +50,10 @@ bool vm_request(jvmtiCapabilities wanted)
 void vm_set_callback(jvmtiEvent event, vm_callback callback)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    enum { LAST_EVENT = 88 }; /* of JVMTI 21, which older headers lack */
     static union {
         jvmtiEventCallbacks named;
-        vm_callback numbered[sizeof(jvmtiEventCallbacks) / sizeof(vm_callback)];
+        vm_callback numbered[LAST_EVENT + 1 - JVMTI_MIN_EVENT_TYPE_VAL];
     } callbacks;
     pthread_mutex_lock(&lock);
     if (callbacks.numbered[event - JVMTI_MIN_EVENT_TYPE_VAL] != callback) {

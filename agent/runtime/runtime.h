@@ -29,7 +29,6 @@ static inline const char *runtime_unsafe(const struct off_heap_shape *shape)
 /* The class has all that any options could need, as no method can be added later. NULL if it cannot
  * be defined. */
 jclass runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
-jclass runtime_define_arrays(JNIEnv *env);
 
 /* Whether a frame of the runtime class at this location has yet to change a counter. */
 bool runtime_is_before_store(jlong location);
