@@ -80,6 +80,7 @@ void tally_add_path(struct tally *tally, uint32_t node, uint64_t calls, uint64_t
     if (path) {
         *path = (struct tally_path){tally->paths, node, calls, bytecodes, ns};
         tally->paths = path;
+        tally->path_count++;
     }
 }
 

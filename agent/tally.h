@@ -29,6 +29,7 @@ struct tally {
     struct tally_entry *entries;
     struct table *by_node;    /* only once others have been added to it */
     struct tally_path *paths; /* until then, a node may come several times */
+    size_t path_count;
     uint64_t bytecodes;
     uint64_t *scratch;
     uint32_t scratch_size;

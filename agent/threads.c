@@ -10,7 +10,7 @@
 #include "virtual.h"
 
 /* So that memory does not grow with the number of threads that have ended. */
-enum { MOST_ENDED_ROWS = 200, DETAILED_ROW_BYTES = 256 << 10 };
+enum { MOST_ENDED_ROWS = 200, MOST_ENDED_PATHS = 1 << 19, DETAILED_ROW_BYTES = 256 << 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct census census;
@@ -285,9 +285,21 @@ const char *threads_name(JNIEnv *env, struct arena *arena, const struct thread *
     return vm_text(arena, info.name);
 }
 
+/* A row has a tree of its own, which can take megabytes. */
+static bool ended_trees_are_large(void)
+{
+    size_t count = 0, affordable = budget_share(BUDGET_PATHS) / 2 / sizeof(struct tally_path);
+    for (uint32_t i = 0; i < census.ended.row_count; i++)
+        count += census.ended.rows[i].tally ? census.ended.rows[i].tally->path_count : 0;
+    return count > affordable || count > MOST_ENDED_PATHS;
+}
+
 static uint32_t ended_rows(void)
 {
     size_t rows = budget_share(BUDGET_DETAIL) / DETAILED_ROW_BYTES / 2 + 1;
+    if (census.ended.row_count < rows && census.ended.row_count < MOST_ENDED_ROWS &&
+        ended_trees_are_large())
+        return census.ended.row_count;
     if (rows >= MOST_ENDED_ROWS || !ledger_is_detailed())
         return MOST_ENDED_ROWS;
     if (census.ended.row_count >= rows)
