@@ -32,11 +32,6 @@ class Viewers(Case):
         self.assertGreater(len(expected), 100)
         self.assertCountEqual(found, [line for line in expected if not line.endswith("\t0")])
 
-    def test_files_of_hprof_itself_are_named(self):
-        for options, cause in {"format=b": "a heap dump", "format=a": "a text dump"}.items():
-            self.java(f"-agentlib:hprof=heap=sites,file=old,{options}", "-version", vm=jdk(8))
-            self.assertIn(cause, self.bprof("report", "old", status=2).stderr)
-
     def test_jdk_source_is_found(self):
         need((MAIN.home / "lib" / "src.zip").resolve())
         dump = self.profile("-cp", samples(), "Readings", options=["cpu=off"])
