@@ -33,8 +33,10 @@ struct ranking {
 /* Starts a row with its rank, its share and the accumulated share. */
 void text_rank(struct text *text, struct ranking *ranking, uint64_t part);
 
-/* TRACE, CPU SAMPLES and CPU TIME. */
+/* TRACE, CPU SAMPLES, CPU TIME, MONITOR TIME and SITES. */
 void text_stacks(struct text *text);
-/* The whole of a cpu=old file. */
+/* Only the last two, with their traces. */
+void text_extras(struct text *text);
+/* What cpu=old has in place of the others. */
 void text_old(struct text *text);
 #endif

@@ -231,10 +231,12 @@ void hprof_write_text(struct sink *sink, const struct profile *profile,
 {
     struct text text = {.sink = sink, .profile = profile, .cutoff = style->cutoff};
     text.date = format_date(&text, profile->started_ms + profile->elapsed_ns / 1000000);
-    if (style->old && profile->timing.path_count)
+    if (style->old && profile->timing.path_count) {
         text_old(&text);
-    else
+        text_extras(&text);
+    } else {
         print_sections(&text, profile);
+    }
     if (text.scratch.failed && !sink->error)
         sink->error = ENOMEM;
     arena_release(&text.scratch);

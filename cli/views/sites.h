@@ -1,0 +1,33 @@
+/* What the views of allocations and of monitors share. */
+#ifndef BPROF_SITES_VIEW_H
+#define BPROF_SITES_VIEW_H
+#include "view.h"
+
+/* A row of allocations or of monitors, with the frames that called its method, innermost first. */
+struct site {
+    const struct method *method;
+    uint32_t bci;
+    const char *class_name, *callers;
+    uint64_t figures[4];
+};
+
+/* Adds up the sites that differ only in their figures, and returns how many are left. */
+size_t join_sites(struct site *sites, size_t count);
+
+/* Makes the text of a site's callers. callers_add returns false once there are enough. */
+struct callers {
+    FILE *out;
+    char *text;
+    size_t size, count;
+};
+void callers_begin(struct callers *callers);
+bool callers_add(struct callers *callers, const struct method *method, uint32_t bci);
+const char *callers_end(struct callers *callers);
+
+/* Prints a table whose first column is a method, and whose last has its callers. */
+void print_sites(FILE *out, const struct report *report);
+
+/* What a reader must know before trusting each view. */
+void note_allocations(struct list *notes, const struct selection *selection);
+void note_monitors(struct list *notes, const struct selection *selection);
+#endif
