@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "hprof.h"
+#include "legacy/legacy.h"
 #include "text.h"
 
 struct list list_folder(const char *folder, const char *pattern)
@@ -68,12 +69,28 @@ static const char *newest_dump(void)
     return newest;
 }
 
+/* What is not bprof's may be hprof's, which is read from its start again. */
 static bool load(const char *path, struct profile *out)
 {
     struct hprof_result result = hprof_load(path, out);
-    if (result.status != HPROF_OK)
-        say("%s: %s", path, result.message);
-    return result.status == HPROF_OK;
+    const char *fault = result.status == HPROF_OK ? NULL : result.message;
+#ifdef HOST_TOOLS
+    struct stat status;
+    if ((result.status == HPROF_FOREIGN || result.status == HPROF_TEXT) && !stat(path, &status))
+        fault = S_ISREG(status.st_mode)
+                    ? legacy_load(path, out)
+                    : FORMAT("%s; a pipe must carry a binary dump of bprof's", fault);
+#endif
+    if (fault)
+        say("%s: %s", path, fault);
+    return !fault;
+}
+
+static const char *merge_error(int error)
+{
+    if (error == EXDEV)
+        return "files of hprof add up only with others of the same kind";
+    return error == ENOEXEC ? "JVM and Dalvik instructions do not add up" : strerror(error);
 }
 
 static bool merge(struct profile_merger *merger, const char *path)
@@ -84,8 +101,7 @@ static bool merge(struct profile_merger *merger, const char *path)
     int error = profile_merge_add(merger, &part);
     arena_release(&part.arena);
     if (error)
-        say("cannot merge %s: %s", path,
-            error == ENOEXEC ? "JVM and Dalvik instructions do not add up" : strerror(error));
+        say("cannot merge %s: %s", path, merge_error(error));
     return !error;
 }
 

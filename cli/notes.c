@@ -40,14 +40,23 @@ static const char *gist(const char *reason)
                   reason);
 }
 
+/* It names no class or method, but something in brackets: "(earlier marks)". */
+static bool is_general(const struct profile_skip *skip)
+{
+    return skip->name[0] == '(' && skip->name[strlen(skip->name) - 1] == ')';
+}
+
 /* Filters play no part here: what was not counted cannot be shown to lie outside them. */
 static const char *describe_skips(const struct profile *profile)
 {
     enum { WIDTH = 80 };
-    uint32_t count = profile->skip_count, distinct = 0;
-    struct reason *reasons = NEW(struct reason, count);
-    for (uint32_t i = 0; i < count; i++)
-        reasons[i] = (struct reason){profile->skips[i].reason, 1};
+    uint32_t count = 0, distinct = 0;
+    struct reason *reasons = NEW(struct reason, profile->skip_count);
+    for (uint32_t i = 0; i < profile->skip_count; i++)
+        if (!is_general(&profile->skips[i]))
+            reasons[count++] = (struct reason){profile->skips[i].reason, 1};
+    if (!count)
+        return NULL;
     qsort(reasons, count, sizeof *reasons, by_harm);
     for (uint32_t i = 0; i < count; i++) {
         if (distinct && !strcmp(reasons[distinct - 1].text, reasons[i].text))
@@ -106,6 +115,42 @@ static uint64_t count_flagged(const struct selection *selection, uint32_t flag, 
 
 #define NOTE(...) list_add(notes, FORMAT(__VA_ARGS__))
 
+/* Each matter that is about no one class or method has a line where it bears on the figures. */
+static void note_general_skips(struct list *notes, const struct profile *profile, unsigned topics)
+{
+    static const char *const of_clock[] = {"(earlier ", "(some traced", NULL};
+    for (uint32_t i = 0; i < profile->skip_count; i++) {
+        const struct profile_skip *skip = &profile->skips[i];
+        if (!is_general(skip))
+            continue;
+        const char *what = FORMAT("%.*s", (int)strlen(skip->name) - 2, skip->name + 1);
+        if (!strcmp(what, "everything"))
+            NOTE("Nothing was measured: %s", skip->reason);
+        else if (!(topics & (starts_with_any(skip->name, of_clock) ? NOTE_TRACES | NOTE_CALLS
+                                                                   : NOTE_COUNTS)))
+            continue;
+        else if (strstr(skip->reason, "stable=y"))
+            NOTE("stable=y leaves out %s", what);
+        else
+            NOTE("Left out: %s (%s)", what, skip->reason);
+    }
+}
+
+static void note_origin(struct list *notes, const struct profile *profile)
+{
+    if (profile->origin == PROFILE_HPROF_OLD) {
+        NOTE("From hprof: no bytecodes. Self times are derived from its totals, in whole ms");
+        NOTE("Only methods and calls have those totals; other totals go one call deep");
+        return;
+    }
+    NOTE("From hprof: no bytecodes%s", profile->timing.path_count ? ""
+                                       : profile->timing.event
+                                           ? " or calls, and samples in place of times"
+                                           : ", calls or times");
+    NOTE("Its depth= and cutoff= can make %s too low",
+         profile->timing.path_count ? "totals and calls" : "totals");
+}
+
 static void note_counts(struct list *notes, const struct selection *selection, unsigned topics)
 {
     const struct profile *profile = selection->profile;
@@ -119,8 +164,9 @@ static void note_counts(struct list *notes, const struct selection *selection, u
     if (selection->lacks_counts && !(topics & NOTE_OWN_THREADS) &&
         (!profile->timing.path_count || topics & NOTE_SITES))
         NOTE("Instruction counts are left out: for --thread they need bprof run --thread y");
-    if (profile->skip_count)
-        NOTE("%s", describe_skips(profile));
+    const char *skips = describe_skips(profile);
+    if (skips)
+        list_add(notes, skips);
     if (intrinsic)
         NOTE("[intrinsic] on %s: not counted when the VM ran its own code instead",
              quantity(intrinsic, "method"));
@@ -170,7 +216,7 @@ static void note_stacks(struct list *notes, const struct selection *selection, u
     if (times->folded.calls && topics & (NOTE_TREE | NOTE_DEPTHS))
         NOTE("Call tree full: %s of calls are under [folded], not in outer total_bytecodes",
              percent(DIGITS, share_of(times->folded.calls, times->whole.calls)));
-    if (topics & NOTE_DEPTHS && times->folded.calls)
+    if (topics & NOTE_DEPTHS && (times->folded.calls || selection->profile->origin))
         NOTE("Depths are lower bounds");
     else if (topics & NOTE_DEPTHS && selection->profile->timing.path_count)
         NOTE("Depths are exact, but for frames of code that has no probes");
@@ -195,6 +241,25 @@ static void note_traces(struct list *notes, const struct selection *selection, u
              single ? "" : "; p50 and p99 are within 1%");
 }
 
+static void note_pauses(struct list *notes, const struct selection *selection)
+{
+    const struct profile_timeline *timeline = &selection->profile->timeline;
+    const struct sample_choice *choice = &selection->times->choice;
+    uint64_t count = 0, total = 0, longest = 0;
+    for (uint32_t i = 0; i < timeline->moment_count; i++) {
+        const struct profile_moment *moment = &timeline->moments[i];
+        if (moment->kind != PROFILE_COLLECTION || moment->time_ns < choice->from_ns ||
+            moment->time_ns >= choice->to_ns)
+            continue;
+        count++;
+        total += moment->duration_ns;
+        longest = moment->duration_ns > longest ? moment->duration_ns : longest;
+    }
+    if (count)
+        NOTE("The collector made %s: %s in all, and at most %s", quantity(count, "pause"),
+             duration(total), duration(longest));
+}
+
 static void note_natives(struct list *notes, const struct selection *selection, unsigned topics)
 {
     uint64_t partial = count_flagged(selection, PROFILE_PARTIAL, false);
@@ -212,6 +277,8 @@ static void note_window(struct list *notes, const struct selection *selection, u
     const struct query *query = selection->query;
     const char *window = FORMAT("%s to %s", query->from_ns ? duration(query->from_ns) : "the start",
                                 query->to ? duration(query->to_ns) : "the end");
+    if (selection->profile->timing.omissions & PROFILE_SAMPLES_JOINED)
+        NOTE("Merging joined samples to save room, so their times are coarse");
     bool exact_depths = topics & NOTE_DEPTHS && selection->profile->timing.path_count;
     if (topics & (NOTE_TRACES | NOTE_CALLS))
         NOTE("Only calls that began from %s", window);
@@ -225,16 +292,26 @@ static void note_window(struct list *notes, const struct selection *selection, u
 struct list selection_notes(const struct selection *selection, unsigned topics)
 {
     struct list notes = {0};
+    const struct profile *profile = selection->profile;
+    const char *within = find_options(profile->options, (const char *[]){"within=", NULL});
+    if (profile->origin)
+        note_origin(&notes, profile);
+    if (*within)
+        list_add(&notes, FORMAT("Only what ran%s was measured", within));
+    note_general_skips(&notes, profile, topics);
     if (topics & NOTE_COUNTS)
         note_counts(&notes, selection, topics);
     if (topics & (NOTE_NATIVES | NOTE_TREE))
         note_natives(&notes, selection, topics);
-    if (topics & (NOTE_TREE | NOTE_SITES) && selection->times->measured && !(topics & NOTE_BRIEF))
+    if (topics & (NOTE_TREE | NOTE_SITES) && selection->times->measured && !(topics & NOTE_BRIEF) &&
+        !profile->origin)
         note_sampling(&notes, selection, topics);
     if (topics & (NOTE_TREE | NOTE_SITES | NOTE_DEPTHS))
         note_stacks(&notes, selection, topics);
     if (topics & (NOTE_TRACES | NOTE_CALLS))
         note_traces(&notes, selection, topics);
+    if (topics & NOTE_CALLS)
+        note_pauses(&notes, selection);
     if (selection->times->windowed)
         note_window(&notes, selection, topics);
     if (!selection->method_count && query_filters_methods(selection->query))

@@ -221,17 +221,23 @@ void render_tsv(FILE *file, const struct report *report)
     HASH_CLEAR(hh, out->known);
 }
 
+static const char *json_number(bool known, uint64_t number)
+{
+    return known ? FORMAT("%s", plain_number(DIGITS, number)) : "null";
+}
+
 static void put_json_timing(FILE *file, const struct selection *selection)
 {
     const struct profile_timing *timing = &selection->profile->timing;
+    bool own = !selection->profile->origin, sampled = own || took_samples(selection->times);
     (void)fprintf(file, " \"event\": %s,\n \"mechanism\": %s,\n \"interval\": %s,\n",
                   timing->event ? json_quote(timing->event) : "null",
                   timing->mechanism ? json_quote(timing->mechanism) : "null",
-                  timing->interval ? plain_number(DIGITS, timing->interval) : "null");
+                  json_number(own && timing->interval, timing->interval));
     (void)fprintf(file, " \"samples\": %s,\n \"lost_samples\": %s,\n \"probe_ns\": %s,\n",
-                  plain_number(DIGITS, selection->times->sample_count),
-                  plain_number(DIGITS, selection->times->lost_count),
-                  plain_number(DIGITS, timing->probe_ns));
+                  json_number(sampled, selection->times->sample_count),
+                  json_number(sampled, selection->times->lost_count),
+                  json_number(own, timing->probe_ns));
 }
 
 static void put_json_profile(FILE *file, const struct selection *selection)
@@ -242,8 +248,8 @@ static void put_json_profile(FILE *file, const struct selection *selection)
                   json_quote(profile->options));
     put_json_timing(file, selection);
     (void)fprintf(file, " \"runs\": %u,\n \"elapsed_ns\": %s,\n \"bytecodes\": %s,\n",
-                  profile->runs, plain_number(DIGITS, profile->elapsed_ns),
-                  selection->has_bytecodes ? plain_number(DIGITS, selection->bytecodes) : "null");
+                  profile->runs, json_number(!profile->origin, profile->elapsed_ns),
+                  json_number(selection->has_bytecodes, selection->bytecodes));
 }
 
 static void put_json_heading(FILE *file, const struct report *report)

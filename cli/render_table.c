@@ -25,6 +25,8 @@ const char *describe_event(const struct profile *profile, uint64_t weight)
 const char *describe_total(const struct selection *selection)
 {
     const char *text = quantity(selection->method_count, "method");
+    if (selection->profile->origin && selection->times->measured)
+        text = FORMAT("%s in %s", describe_event(selection->profile, selection->weight), text);
     if (selection->has_calls)
         text = FORMAT("%s of %s", quantity(selection->calls, "call"),
                       quantity(selection->called_count, "method"));

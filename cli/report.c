@@ -52,6 +52,10 @@ struct list view_notes(const struct view *view, const struct selection *selectio
         selection_notes(selection, view->notes | (own_threads ? NOTE_OWN_THREADS : 0));
     if (view->flags & VIEW_STACKS && !selection->profile->timing.cpu)
         list_add(&notes, "The profile has no stacks; they need cpu=samples or cpu=times");
+    if ((view == &allocations_view || view == &monitors_view) &&
+        selection->profile->timing.omissions & PROFILE_EXTRAS_DIFFER)
+        list_add(&notes,
+                 "The merged JVMs differ in heap= or monitor=, so some may be missing here");
     return notes;
 }
 

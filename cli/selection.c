@@ -31,16 +31,9 @@ static size_t parse_top(const char *value)
 
 static uint64_t parse_time(const char *option, const char *value)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3}, {"ms", 1e6},
-                 {"s", 1e9}, {"m", 6e10}, {"h", 36e11}};
-    char *end;
-    double number = strtod(value, &end);
-    for (size_t i = 0; end > value && i < LENGTH(units); i++)
-        if (!strcmp(end, units[i].name) && number >= 0 && number * units[i].ns < 1e19)
-            return (uint64_t)(number * units[i].ns + 0.5);
+    uint64_t ns;
+    if (parse_duration(value, &ns))
+        return ns;
     die("%s needs a time since the start, such as 1.5s or 200ms, not '%s'", option, value);
 }
 
@@ -93,7 +86,10 @@ static struct times *choose_times(const struct profile *profile, const struct qu
                                    query->to ? query->to_ns : UINT64_MAX};
     if (choice.from_ns >= choice.to_ns)
         die("--to %s is not later than %s", query->to, query->from ? query->from : "the start");
-    if (windowed && !profile->timing.event && !profile->timing.trace_count)
+    if (windowed && profile->origin)
+        die("--from and --to need the time of each sample, which hprof's files lack");
+    if (windowed && !profile->timing.event && !profile->timing.trace_count &&
+        !profile->timeline.moment_count)
         die("--from and --to need samples, and this profile has only counts of the whole run");
     return gather_times(profile, choice, windowed);
 }
@@ -195,7 +191,9 @@ static bool measure(struct method *method, const struct selection *selection)
     method->has_calls = has_counts(method) || (flags & PROFILE_WRAPPED && !times->choice.threads);
     if (!method->has_calls) {
         method->counts.calls = sums->calls;
-        method->has_calls = times->in_paths[method->index] && !(flags & PROFILE_SYMBOL);
+        /* hprof leaves out the rows of cheap calls, and may name a method only as a caller. */
+        method->has_calls = times->in_paths[method->index] && !(flags & PROFILE_SYMBOL) &&
+                            (sums->calls || !selection->profile->origin);
         method->has_bytecodes = method->has_calls && !(flags & PROFILE_UNCOUNTED);
         method->bytecodes = method->has_bytecodes ? sums->self_bytecodes : 0;
     }

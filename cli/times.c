@@ -90,6 +90,41 @@ static void add_up_tree(struct times *times, const struct profile *profile)
     times->methods = must(call_tree_sums(tree, keys, profile->method_count));
 }
 
+/* hprof counts time twice where methods call each other in a circle, so a total may be too large.
+ */
+static void take_totals_from_arcs(struct times *times, const struct profile *profile)
+{
+    const struct profile_timing *timing = &profile->timing;
+    uint64_t *totals = NEW(uint64_t, profile->method_count);
+    for (uint32_t i = 0; i < timing->arc_count; i++)
+        totals[timing->arcs[i].callee] += timing->arcs[i].total_ns;
+    for (uint32_t i = 0; i < profile->method_count; i++)
+        if (totals[i])
+            times->methods[i].total =
+                totals[i] < times->whole.total ? totals[i] : times->whole.total;
+}
+
+struct call_arcs gather_arcs(const struct times *times)
+{
+    const struct profile_timing *timing = &times->tree.profile->timing;
+    struct call_arcs arcs = call_tree_arcs(&times->tree);
+    must(arcs.sums);
+    if (times->tree.profile->origin != PROFILE_HPROF_OLD)
+        return arcs;
+    struct triple_map known = {.arena = &memory};
+    for (uint32_t i = 0; i < arcs.count; i++) {
+        triple_map_put(&known, arcs.ends[i].caller, arcs.ends[i].callee, 0, i);
+        arcs.sums[i].total = 0;
+    }
+    for (uint32_t i = 0; i < timing->arc_count; i++) {
+        uint32_t arc =
+            triple_map_put(&known, timing->arcs[i].caller, timing->arcs[i].callee, 0, NONE);
+        if (arc != NONE)
+            arcs.sums[arc].total += timing->arcs[i].total_ns;
+    }
+    return arcs;
+}
+
 /* Time under [folded] would be missing from the totals of its outer callers, whereas samples have
  * whole stacks. */
 static bool paths_have_times(const struct profile *profile)
@@ -126,6 +161,8 @@ struct times *gather_times(const struct profile *profile, struct sample_choice c
     count_samples(times, profile);
     grow_tree(times, profile);
     add_up_tree(times, profile);
+    if (profile->origin == PROFILE_HPROF_OLD)
+        take_totals_from_arcs(times, profile);
     return times;
 }
 

@@ -24,6 +24,16 @@ struct times {
 struct times *gather_times(const struct profile *profile, struct sample_choice choice,
                            bool windowed);
 
+/* hprof's cpu=times reads a clock instead. */
+static inline bool took_samples(const struct times *times)
+{
+    const struct profile *profile = times->tree.profile;
+    return times->measured && !(profile->origin && profile->timing.path_count);
+}
+
+/* Who called whom in the tree. */
+struct call_arcs gather_arcs(const struct times *times);
+
 /* The tree without the methods that `kept` rules out. What they call hangs under their callers,
  * and every node keeps its own figures. */
 struct call_tree prune_tree(const struct call_tree *tree, const bool *kept);

@@ -19,6 +19,7 @@ hprof_format_libhprof_la_SOURCES = \
 	hprof-format/triple_map.c \
 	hprof-format/utf8.c \
 	hprof-format/utf8.h \
+	hprof-format/wire.c \
 	hprof-format/write_binary.c \
 	hprof-format/write_stacks.c \
 	hprof-format/write_text.c

@@ -149,6 +149,10 @@ static const char *check_timeline(const struct profile_timeline *timeline)
 
 static const char *check_extras(const struct profile *profile)
 {
+    for (uint32_t i = 0; i < profile->timing.arc_count; i++)
+        if (!comes_before(profile->timing.arcs[i].caller, profile->method_count) ||
+            profile->timing.arcs[i].callee >= profile->method_count)
+            return FAULT("a caller or callee is unknown");
     for (uint32_t i = 0; i < profile->allocation_count; i++)
         if (profile->allocations[i].method_index >= profile->method_count ||
             !comes_before(profile->allocations[i].path_index, profile->timing.path_count))

@@ -20,8 +20,7 @@ struct hprof_result heap_identify(const uint8_t *bytes, size_t size)
     if (!agrees(bytes, size, 0, HPROF_MAGIC, version_at))
         return (struct hprof_result){HPROF_FOREIGN, "not an HPROF file"};
     if (size >= sizeof HPROF_MAGIC && bytes[sizeof HPROF_MAGIC - 1] == ',')
-        return (struct hprof_result){HPROF_TEXT, "a text dump (format=a), made to be read as it "
-                                                 "is; reports need a binary one (format=b)"};
+        return (struct hprof_result){HPROF_TEXT, "a text dump (format=a)"};
     if (!agrees(bytes, size, IDENTIFY_SIZE - name_size, HPROF_SIGNATURE, name_size))
         return (struct hprof_result){HPROF_FOREIGN,
                                      "an HPROF file that bprof did not write, such as a heap dump"};

@@ -113,8 +113,11 @@ static struct key method_key(uint32_t class_index, const struct profile_method *
 }
 
 /* A profile taken with lineno=n says nothing about lines, and an uncounted method may lack code. */
-static bool same_code(const struct profile_method *a, const struct profile_method *b)
+static bool same_code(const struct profile_merger *merger, const struct profile_method *a,
+                      const struct profile_method *b)
 {
+    if (merger->into->origin != PROFILE_BPROF)
+        return true;
     if (a->code_size && b->code_size &&
         (a->code_size != b->code_size || memcmp(a->code, b->code, a->code_size) != 0))
         return false;
@@ -136,7 +139,7 @@ static bool same_version(struct profile_merger *merger, uint32_t known, const st
     for (uint32_t i = from->first_method[class_index]; i != NONE; i = from->next_method[i]) {
         const struct profile_method *method = &from->profile->methods[i];
         uint32_t twin = look_up(merger, method_key(known, method), NONE);
-        if (twin != NONE && !same_code(&merger->into->methods[twin], method))
+        if (twin != NONE && !same_code(merger, &merger->into->methods[twin], method))
             return false;
     }
     return true;
@@ -173,6 +176,25 @@ static uint32_t unite_flags(uint32_t a, uint32_t b)
     return either & ~((a ^ b) & PROFILE_UNCOUNTED);
 }
 
+/* What hprof wrote has only the lines that were on its stacks, so there the tables are united. */
+static void add_lines(struct profile *into, struct profile_method *method,
+                      const struct profile_method *from)
+{
+    if (method->line_count && into->origin == PROFILE_BPROF)
+        return;
+    struct profile_line *all =
+        ARENA_NEW(&into->arena, struct profile_line, (size_t)method->line_count + from->line_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0, j = 0; all && (i < method->line_count || j < from->line_count);) {
+        bool ours = j == from->line_count ||
+                    (i < method->line_count && method->lines[i].bci <= from->lines[j].bci);
+        j += ours && j < from->line_count && method->lines[i].bci == from->lines[j].bci;
+        all[count++] = ours ? method->lines[i++] : from->lines[j++];
+    }
+    method->lines = all;
+    method->line_count = count;
+}
+
 static uint32_t add_method(struct profile_merger *merger, uint32_t class_index,
                            const struct profile_method *from)
 {
@@ -189,7 +211,7 @@ static uint32_t add_method(struct profile_merger *merger, uint32_t class_index,
             .access = from->access,
             .flags = from->flags,
         };
-    if (failed(merger) || !same_code(method, from))
+    if (failed(merger) || !same_code(merger, method, from))
         return NONE;
     if (!method->code_size) {
         method->code = arena_copy(&into->arena, from->code, from->code_size);
@@ -199,11 +221,7 @@ static uint32_t add_method(struct profile_merger *merger, uint32_t class_index,
         method->max_stack = from->max_stack;
         method->max_locals = from->max_locals;
     }
-    if (!method->line_count) {
-        method->lines =
-            arena_copy(&into->arena, from->lines, from->line_count * sizeof *from->lines);
-        method->line_count = from->line_count;
-    }
+    add_lines(into, method, from);
     method->flags = unite_flags(method->flags, from->flags);
     method->native_ns += from->native_ns;
     method->bound += from->bound;
@@ -381,6 +399,7 @@ static void add_header(struct profile_merger *merger, const struct profile *from
 {
     struct profile *into = merger->into;
     into->isa = from->isa;
+    into->origin = from->origin;
     into->vm = add_distinct(merger, KEY_VM, &merger->vm, from->vm);
     into->command = add_distinct(merger, KEY_COMMAND, &merger->command, from->command);
     into->options = add_distinct(merger, KEY_OPTIONS, &merger->options, from->options);
@@ -432,6 +451,8 @@ int profile_merge_add(struct profile_merger *merger, const struct profile *from)
 {
     if (merger->timing.started && from->isa != merger->into->isa)
         return ENOEXEC;
+    if (merger->timing.started && from->origin != merger->into->origin)
+        return EXDEV;
     if (!totals_fit(merger, from))
         return EOVERFLOW;
     struct source source = {.profile = from};

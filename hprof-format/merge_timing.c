@@ -25,6 +25,8 @@ static bool timing_fits(const struct profile_timing *timing, uint64_t *total)
                 add_checked(total, timing->paths[i].self_ns);
     for (uint32_t i = 0; i < timing->call_count; i++)
         fits &= add_checked(total, timing->calls[i].duration_ns);
+    for (uint32_t i = 0; i < timing->arc_count; i++)
+        fits &= add_checked(total, timing->arcs[i].total_ns);
     for (uint32_t i = 0; i < timing->trace_count; i++) {
         const struct profile_trace *trace = &timing->traces[i];
         fits &= add_checked(total, trace->calls) && add_checked(total, trace->total_ns);
@@ -88,14 +90,68 @@ static bool add_frames(struct timing_merger *merger, const struct source *from)
     return true;
 }
 
+/* Joins the samples that share a thread, a stack and a stretch of 2^slot_bits nanoseconds. */
+static void join_samples(struct timing_merger *merger)
+{
+    struct profile_timing *into = &merger->into->timing;
+    struct arena arena = {0};
+    struct triple_map known = {.arena = &arena};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < into->sample_count; i++) {
+        struct profile_sample sample = into->samples[i];
+        uint32_t twin = triple_map_put(&known, sample.thread_index, sample.frame_index,
+                                       (uint32_t)(sample.time_ns >> merger->slot_bits), count);
+        if (twin >= count || sample.count > UINT32_MAX - into->samples[twin].count) {
+            into->samples[count++] = sample;
+            continue;
+        }
+        struct profile_sample *joined = &into->samples[twin];
+        joined->count += sample.count;
+        joined->weight += sample.weight;
+        joined->time_ns = sample.time_ns < joined->time_ns ? sample.time_ns : joined->time_ns;
+        into->omissions |= PROFILE_SAMPLES_JOINED;
+    }
+    into->sample_count = count;
+    merger->scratch->failed |= arena.failed;
+    arena_release(&arena);
+}
+
+/* Samples are the one large thing that would grow with the number of profiles. Once there are many,
+ * they are joined over ever longer stretches of time until half of their room is free. */
+static bool make_room(struct timing_merger *merger, uint32_t more)
+{
+    enum { MANY = 1 << 20, FIRST_BITS = 27, STEP_BITS = 3, LAST_BITS = 63 };
+    struct profile_timing *into = &merger->into->timing;
+    if (more <= merger->sample_capacity - into->sample_count)
+        return true;
+    merger->slot_bits = merger->slot_bits ? merger->slot_bits : FIRST_BITS;
+    for (bool crowded = merger->sample_capacity >= MANY; crowded;) {
+        join_samples(merger);
+        crowded = into->sample_count > merger->sample_capacity / 2 && merger->slot_bits < LAST_BITS;
+        merger->slot_bits += crowded ? STEP_BITS : 0;
+    }
+    uint64_t needed = 2 * (uint64_t)into->sample_count + more;
+    if (needed <= merger->sample_capacity + (uint64_t)into->sample_count &&
+        into->sample_count <= merger->sample_capacity / 2)
+        return true;
+    struct profile_sample *samples = ARENA_NEW(&merger->into->arena, struct profile_sample,
+                                               needed <= UINT32_MAX ? (size_t)needed : SIZE_MAX);
+    if (!samples)
+        return false;
+    if (into->sample_count)
+        memcpy(samples, into->samples, into->sample_count * sizeof *samples);
+    into->samples = samples;
+    merger->sample_capacity = (uint32_t)needed;
+    return true;
+}
+
 static void add_samples(struct timing_merger *merger, const struct source *from)
 {
     struct profile_timing *into = &merger->into->timing;
+    if (!make_room(merger, from->timing->sample_count))
+        return;
     for (uint32_t i = 0; i < from->timing->sample_count; i++) {
-        struct profile_sample *sample =
-            ROW_AT(merger, into->sample_count, into->samples, into->sample_count);
-        if (!sample)
-            return;
+        struct profile_sample *sample = &into->samples[into->sample_count++];
         *sample = from->timing->samples[i];
         sample->time_ns += from->delay_ns;
         sample->thread_index = from->threads[sample->thread_index];
@@ -179,6 +235,19 @@ static void add_traces(struct timing_merger *merger, const struct source *from)
     }
 }
 
+static void add_arcs(struct timing_merger *merger, const struct source *from)
+{
+    struct profile_timing *into = &merger->into->timing;
+    for (uint32_t i = 0; i < from->timing->arc_count; i++) {
+        struct profile_arc arc = from->timing->arcs[i];
+        struct profile_arc *row = ROW_AT(merger, into->arc_count, into->arcs, into->arc_count);
+        if (!row)
+            return;
+        *row = (struct profile_arc){arc.caller == NONE ? NONE : from->methods[arc.caller],
+                                    from->methods[arc.callee], arc.total_ns};
+    }
+}
+
 static void add_timeline(struct timing_merger *merger, const struct profile_timeline *from,
                          uint64_t delay_ns)
 {
@@ -236,7 +305,7 @@ static uint64_t align_clocks(struct timing_merger *merger, const struct profile 
 {
     enum { NS_PER_MS = 1000000 };
     struct profile *into = merger->into;
-    if (!merger->started)
+    if (!merger->started || from->origin != PROFILE_BPROF)
         return 0;
     if (from->started_ms >= into->started_ms)
         return (from->started_ms - into->started_ms) * NS_PER_MS;
@@ -265,6 +334,7 @@ void timing_merge(struct timing_merger *merger, const struct profile *from, cons
     for (uint32_t i = 0; into->omissions & PROFILE_EVENTS_DIFFER && i < into->path_count; i++)
         into->paths[i].self_ns = 0;
     add_traces(merger, &source);
+    add_arcs(merger, &source);
     add_timeline(merger, &from->timeline, source.delay_ns);
 }
 

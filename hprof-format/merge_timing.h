@@ -8,6 +8,7 @@ struct timing_merger {
     struct arena *scratch; /* lasts for one profile */
     struct triple_map frames, paths, traces;
     uint32_t *merged_frame, *merged_path; /* where those of the last profile went, in `scratch` */
+    uint32_t sample_capacity, slot_bits;  /* see make_room */
     uint64_t total;                       /* see figures_fit */
     bool started;                         /* whether a profile has been added */
 };

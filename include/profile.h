@@ -130,14 +130,22 @@ struct profile_call {
     uint32_t thrown; /* 1 if it ended in an exception */
 };
 
+/* The time of a method with its callees, when called from another. Only PROFILE_HPROF_OLD has
+ * these: its paths are two deep, so they cannot tell. */
+struct profile_arc {
+    uint32_t caller, callee; /* methods; the caller may be PROFILE_NONE */
+    uint64_t total_ns;
+};
+
 enum profile_cpu { PROFILE_CPU_OFF, PROFILE_CPU_SAMPLES, PROFILE_CPU_TIMES };
 
 /* What a merged profile lacks because its parts were not measured alike. */
 enum profile_omission {
-    PROFILE_SOME_UNTIMED = 1,  /* the samples cover only some of the VMs */
-    PROFILE_PATHS_DROPPED = 2, /* only some had paths, so there are none */
-    PROFILE_EVENTS_DIFFER = 4, /* so there is no event, no sample and no time in any path */
-    PROFILE_EXTRAS_DIFFER = 8, /* allocations or monitors cover only some of the VMs */
+    PROFILE_SOME_UNTIMED = 1,    /* the samples cover only some of the VMs */
+    PROFILE_PATHS_DROPPED = 2,   /* only some had paths, so there are none */
+    PROFILE_EVENTS_DIFFER = 4,   /* so there is no event, no sample and no time in any path */
+    PROFILE_EXTRAS_DIFFER = 8,   /* allocations or monitors cover only some of the VMs */
+    PROFILE_SAMPLES_JOINED = 16, /* there were too many, so their times are coarse */
 };
 
 /* How time was measured. With PROFILE_CPU_TIMES there are both samples and paths. */
@@ -152,7 +160,8 @@ struct profile_timing {
     struct profile_path *paths;
     struct profile_trace *traces;
     struct profile_call *calls;
-    uint32_t frame_count, sample_count, path_count, trace_count, call_count;
+    struct profile_arc *arcs;
+    uint32_t frame_count, sample_count, path_count, trace_count, call_count, arc_count;
     uint32_t omissions; /* enum profile_omission */
 };
 
@@ -197,9 +206,15 @@ struct profile_contention {
 /* What was measured beside counts and times. A merged profile has those of any of its parts. */
 enum profile_extra { PROFILE_ALLOCATIONS = 1, PROFILE_LIVE = 2, PROFILE_MONITORS = 4 };
 
+/* Who measured. What hprof wrote has no code, no bytecodes, no elapsed time and no time of a
+ * sample. Its stacks are cut, and their bcis are really lines. Its samples are the event "samples".
+ */
+enum profile_origin { PROFILE_BPROF, PROFILE_HPROF, PROFILE_HPROF_OLD };
+
 struct profile {
     struct arena arena;
     enum profile_isa isa;
+    uint32_t origin;     /* enum profile_origin */
     const char *vm;      /* OpenJDK 64-Bit Server VM 17.0.15+6 */
     const char *command; /* main class and arguments, or empty */
     const char *options; /* the agent's, as given */
@@ -276,8 +291,8 @@ struct profile_merger;
 /* `into` starts as {0}, and its owner releases its arena. NULL when memory is short. */
 struct profile_merger *profile_merge_begin(struct profile *into);
 /* Copies what it needs from `from`, which has passed profile_check. Returns 0, ENOMEM, EOVERFLOW,
- * ENOEXEC if its instruction set is another, or EINVAL if a class lists one method twice. After a
- * failure `into` is fit only for release. */
+ * ENOEXEC if its instruction set is another, EXDEV if its origin is, or EINVAL if a class lists one
+ * method twice. After a failure `into` is fit only for release. */
 int profile_merge_add(struct profile_merger *merger, const struct profile *from);
 /* Completes `into` and frees the merger. */
 void profile_merge_end(struct profile_merger *merger);

@@ -15,4 +15,3 @@ libbprof_la_SOURCES += \
 	agent/control/signals.h \
 	agent/control/support.c \
 	agent/control/support.h
-hprof_format_libhprof_la_SOURCES += hprof-format/wire.c

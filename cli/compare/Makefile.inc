@@ -10,3 +10,4 @@ bprof_SOURCES += \
 	cli/compare/matching.c \
 	cli/compare/matching.h \
 	cli/compare/merge.c
+include cli/legacy/Makefile.inc

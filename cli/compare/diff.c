@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../export/export.h"
+#include "../html/html.h"
 #include "../input.h"
 #include "gate.h"
 
@@ -87,6 +88,11 @@ static void write_rows(const struct export_job *job)
     (as_tree ? tree_view.print : format->render)(job->out, &difference->report);
 }
 
+static void write_page(const struct export_job *job)
+{
+    html_write_diff(job->out, &request.comparison);
+}
+
 int diff_main(int argc, char **argv)
 {
     if (!parse_options(argc, argv)) {
@@ -96,7 +102,10 @@ int diff_main(int argc, char **argv)
     const char *output = request.output ? request.output : "-";
     request.format = request.format ? request.format : format_of(output);
     struct export_format writer = {.write = write_rows};
-    find_format(request.format);
+    if (!strcmp(request.format, "html"))
+        writer.write = write_page;
+    else
+        find_format(request.format);
     double limit = request.limit ? parse_limit(request.limit) : 0;
     /* A gate does not turn to noisy times by itself. */
     if (request.limit && !request.metric && view_has_metric(request.view, "bytecodes"))

@@ -169,7 +169,7 @@ static struct list gather_notes(const struct comparison *comparison, const struc
                 list_add(&notes, note);
         }
     }
-    if (kind == OF_TIME)
+    if (kind == OF_TIME && took_samples(comparison->selections[AFTER].times))
         list_add(&notes, "A figure that rests on N samples varies by about the square root of N");
     return notes;
 }

@@ -60,9 +60,9 @@ static enum role role_of(const struct view *view, const struct column *column)
     static const struct {
         const char *name;
         enum role role;
-    } named[] = {{"marks", SHOWN},       {"source", SHOWN},    {"id", ROW_ID},
-                 {"parent", KEY_PARENT}, {"class", KEY_CLASS}, {"package", KEY_CLASS},
-                 {"name", KEY_CLASS}};
+    } named[] = {{"marks", SHOWN},       {"callers", DROPPED},   {"source", SHOWN},
+                 {"id", ROW_ID},         {"parent", KEY_PARENT}, {"class", KEY_CLASS},
+                 {"package", KEY_CLASS}, {"name", KEY_CLASS}};
     for (size_t i = 0; i < LENGTH(named); i++)
         if (!strcmp(column->name, named[i].name))
             return named[i].role;

@@ -24,20 +24,26 @@ static void add_row(struct table *table, const struct selection *selection,
                     const struct call_sums *sums)
 {
     const struct times *times = selection->times;
+    /* The old layout's time for a method's calls of itself is counted many times over. */
+    bool timed = times->measured && (selection->profile->origin != PROFILE_HPROF_OLD ||
+                                     caller != callee || sums->total);
     TABLE_ADD(table, METHOD(caller), METHOD(callee), MAYBE(sums->calls, sums->calls),
               MAYBE(sums->calls && selection->counting, sums->total_bytecodes),
-              MAYBE(times->measured, sums->self), MAYBE(times->measured, sums->total),
-              MAYBE_SHARE(times->measured, sums->total, times->whole.total));
+              MAYBE(timed, sums->self), MAYBE(timed, sums->total),
+              MAYBE_SHARE(timed, sums->total, times->whole.total));
 }
 
 /* The callers and callees of a method that the filters leave are shown whatever they are. */
 static void fill(struct table *table, const struct selection *selection)
 {
-    struct call_arcs arcs = call_tree_arcs(&selection->times->tree);
-    must(arcs.sums);
+    struct call_arcs arcs = gather_arcs(selection->times);
     for (uint32_t i = 0; i < arcs.count; i++) {
         struct call_arc arc = arcs.ends[i];
         bool called = arc.caller != PROFILE_NONE;
+        /* The outermost frame of a stack that hprof cut has a caller that is not known. */
+        if (!called && selection->profile->timing.path_count && selection->profile->origin &&
+            !arcs.sums[i].calls)
+            continue;
         if (selection->kept[arc.callee] || (called && selection->kept[arc.caller]))
             add_row(table, selection, called ? selection->by_index[arc.caller] : NULL,
                     selection->by_index[arc.callee], &arcs.sums[i]);

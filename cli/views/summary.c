@@ -254,7 +254,8 @@ static void add_path(const struct summary *summary, bool by_time)
 static size_t room(const struct selection *all, size_t more, size_t fewest)
 {
     size_t taken = FIXED_LINES + more + selection_notes(all, summary_view.notes).count +
-                   (all->profile->timing.trace_count > 0);
+                   (all->profile->timing.trace_count > 0) + (all->profile->allocation_count > 0) +
+                   (all->profile->contention_count > 0);
     return taken + fewest < SCREEN_LINES ? SCREEN_LINES - taken : fewest;
 }
 
@@ -268,7 +269,7 @@ static void fill(struct table *table, const struct selection *all)
         rows = room(all, 0, FEWEST_ROWS + FEWEST_TIMED_ROWS);
         timed_rows = rows / 2;
         rows -= timed_rows;
-    } else if (timing->cpu || timing->trace_count) {
+    } else if (timing->cpu || timing->trace_count || all->profile->extras) {
         rows = room(all, LINE_ROWS - 1 + (timing->path_count > 0), FEWEST_ROWS);
     }
     if (all->has_bytecodes)

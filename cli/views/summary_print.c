@@ -133,7 +133,8 @@ static void print_heading(FILE *out, const struct report *report)
     const char *line =
         FORMAT("%.2f s, %s, %s%s", (double)profile->elapsed_ns / 1e9, quantity(threads, "thread"),
                profile->runs > 1 ? FORMAT("%u JVMs: ", profile->runs) : "", profile->vm);
-    (void)fprintf(out, "%s\n", text_fit(printable(line), WIDTH));
+    if (!profile->origin)
+        (void)fprintf(out, "%s\n", text_fit(printable(line), WIDTH));
     for (size_t i = 0; i < report->notes.count; i++)
         (void)fprintf(out, "%s\n", text_fit(printable(report->notes.items[i]), WIDTH));
 }
@@ -197,13 +198,16 @@ static void print_times(FILE *out, const struct report *report)
     const struct selection *all = report->selection;
     const char *line = FORMAT("%s, sampled: %s", describe_event(all->profile, all->weight),
                               describe_samples(all->times));
+    if (all->profile->origin)
+        line = describe_event(all->profile, all->weight);
     uint64_t probes = all->profile->timing.probe_ns;
     if (probes && !query_filters_samples(all->query) && !query_filters_methods(all->query))
         line = FORMAT("%s (probes: %s more)", line, duration(probes));
     print_fitted(out, line);
     print_ranking(out, report, "time", NULL);
     print_list(out, &report->table, "timed_lines", "Lines:  ");
-    print_kinds(out, &report->table);
+    if (!all->profile->origin)
+        print_kinds(out, &report->table);
 }
 
 static void print_too_few(FILE *out, const struct selection *all)
@@ -233,6 +237,45 @@ static void print_trace(FILE *out, const struct selection *all)
                                  duration(row[table_column(&rows, "p99_ns")].number)));
     }
     free(rows.cells);
+}
+
+/* Names the method that has the most of `amounts`, which is by index. */
+static void print_most(FILE *out, const struct selection *all, const char *start,
+                       const uint64_t *amounts, uint64_t total)
+{
+    uint32_t most = 0;
+    for (uint32_t i = 1; i < all->profile->method_count; i++)
+        most = amounts[i] > amounts[most] ? i : most;
+    if (total)
+        print_fitted(out,
+                     FORMAT("%s, %s in %s", start, percent(DIGITS, share_of(amounts[most], total)),
+                            short_name(all->by_index[most])));
+}
+
+static void print_allocations(FILE *out, const struct selection *all)
+{
+    const struct profile *profile = all->profile;
+    uint64_t *bytes = NEW(uint64_t, profile->method_count), total = 0;
+    for (uint32_t i = 0; !query_filters_samples(all->query) && i < profile->allocation_count; i++) {
+        const struct profile_allocation *site = &profile->allocations[i];
+        uint64_t chosen = all->kept[site->method_index] ? site->bytes : 0;
+        bytes[site->method_index] += chosen;
+        total += chosen;
+    }
+    print_most(out, all, FORMAT("--view allocations: %s", quantity(total, "byte")), bytes, total);
+}
+
+static void print_contentions(FILE *out, const struct selection *all)
+{
+    const struct profile *profile = all->profile;
+    uint64_t *waits = NEW(uint64_t, profile->method_count), total = 0;
+    for (uint32_t i = 0; !query_filters_samples(all->query) && i < profile->contention_count; i++) {
+        uint32_t method = profile->timing.frames[profile->contentions[i].frame_index].method_index;
+        uint64_t chosen = all->kept[method] ? profile->contentions[i].wait_ns : 0;
+        waits[method] += chosen;
+        total += chosen;
+    }
+    print_most(out, all, FORMAT("--view monitors: %s of waiting", duration(total)), waits, total);
 }
 
 /* The first that has something to annotate. */
@@ -290,7 +333,7 @@ void summary_print(FILE *out, const struct report *report)
     (void)fputs("\n", out);
     if (all->has_bytecodes)
         print_counts(out, report, by_time);
-    else if (all->has_calls || !all->times->measured)
+    else if (all->has_calls || (!all->times->measured && !all->profile->origin))
         print_fitted(out, describe_total(all));
     if (by_time && all->has_bytecodes)
         (void)fputs("\n", out);
@@ -300,6 +343,8 @@ void summary_print(FILE *out, const struct report *report)
         print_too_few(out, all);
     print_path(out, &report->table);
     print_trace(out, all);
+    print_allocations(out, all);
+    print_contentions(out, all);
     if (report->files)
         print_advice(out, report);
 }

@@ -65,11 +65,12 @@ static void fill(struct table *table, const struct selection *selection)
             continue;
         uint64_t bytecodes = bytecodes_of(selection, i, &sums[i]);
         all += bytecodes == NO_VALUE ? 0 : bytecodes;
-        TABLE_ADD(
-            table, TEXT(thread->name), NUMBER(thread->members), TEXT(thread_kinds[thread->kind]),
-            NUMBER(bytecodes), SHARE(0, 0), MAYBE(times->measured, sums[i].self),
-            MAYBE_SHARE(times->measured, sums[i].self, selection->weight),
-            MAYBE(times->measured, times->samples[i]), MAYBE(times->measured, times->lost[i]));
+        TABLE_ADD(table, TEXT(thread->name), MAYBE(!profile->origin, thread->members),
+                  TEXT(thread_kinds[thread->kind]), NUMBER(bytecodes), SHARE(0, 0),
+                  MAYBE(times->measured, sums[i].self),
+                  MAYBE_SHARE(times->measured, sums[i].self, selection->weight),
+                  MAYBE(took_samples(times), times->samples[i]),
+                  MAYBE(took_samples(times), times->lost[i]));
     }
     for (size_t i = 0; i < table->row_count; i++) {
         union cell *row = table_row(table, i);

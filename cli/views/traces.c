@@ -13,7 +13,7 @@ static const struct column trace_columns[] = {
 static const struct column call_columns[] = {
     {"start_ns", CELL_MOMENT, IN_ORDER}, {"duration_ns", CELL_NANOS, IN_ORDER},
     {"ended", CELL_TEXT, IN_ORDER},      {"thread", CELL_TEXT, IN_ORDER},
-    {"method", CELL_METHOD, AT_END},
+    {"method", CELL_METHOD, AT_END},     {"mark", CELL_TEXT, DATA_ONLY},
 };
 
 static const struct column native_columns[] = {
@@ -90,8 +90,30 @@ static void fill_calls(struct table *table, const struct selection *selection)
             TABLE_ADD(table, NUMBER(call->start_ns), NUMBER(call->duration_ns),
                       TEXT(call->thrown ? "exception" : "return"),
                       TEXT(profile->threads[call->thread_index].name),
-                      METHOD(selection->by_index[call->method_index]));
+                      METHOD(selection->by_index[call->method_index]), TEXT(""));
     }
+    const struct sample_choice *choice = &selection->times->choice;
+    for (uint32_t i = 0; i < profile->timeline.moment_count; i++) {
+        const struct profile_moment *mark = &profile->timeline.moments[i];
+        if (mark->kind == PROFILE_MARK && mark->time_ns >= choice->from_ns &&
+            mark->time_ns < choice->to_ns)
+            TABLE_ADD(table, NUMBER(mark->time_ns), NUMBER(NO_VALUE), TEXT(""), TEXT(""),
+                      METHOD(NULL), TEXT(mark->name));
+    }
+}
+
+static const char *label_mark(FILE *out, const struct table *table, size_t index)
+{
+    (void)out;
+    const union cell *row = table_row(table, index);
+    return row[table_column(table, "method")].method
+               ? NULL
+               : FORMAT("mark: %s", row[table_column(table, "mark")].text);
+}
+
+static void print_calls(FILE *out, const struct report *report)
+{
+    render_rows(out, report, label_mark);
 }
 
 static void fill_natives(struct table *table, const struct selection *selection)
@@ -115,12 +137,13 @@ const struct view traces_view = {"traces",
                                  VIEW_OWN_THREADS,
                                  .notes = NOTE_TRACES};
 const struct view timeline_view = {"timeline",
-                                   "single calls of traced methods",
+                                   "single calls of traced methods, and the program's marks",
                                    COLUMNS(call_columns),
                                    {"start_ns", NULL},
                                    fill_calls,
                                    VIEW_OWN_THREADS,
-                                   .notes = NOTE_CALLS};
+                                   NOTE_CALLS,
+                                   .print = print_calls};
 const struct view natives_view = {"natives",
                                   "calls and time of JNI methods",
                                   COLUMNS(native_columns),
