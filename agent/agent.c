@@ -1,4 +1,5 @@
 /* The entry points. Nothing is freed at the end, because daemon threads still run probes then. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -58,6 +59,25 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *given, void *reserved)
     return JNI_OK;
 }
 
+/* A VM looks for natives in an agent only once Agent_OnAttach has returned, but the runtime class
+ * needs its own before that. So this also makes the agent a library of the boot loader. */
+static void offer_natives(JNIEnv *env)
+{
+    Dl_info self;
+    jclass runtime = (*env)->FindClass(env, "java/lang/Runtime");
+    jmethodID load =
+        runtime && dladdr(&first_options, &self)
+            ? (*env)->GetMethodID(env, runtime, "load0", "(Ljava/lang/Class;Ljava/lang/String;)V")
+            : NULL;
+    jobject receiver = load ? (*env)->AllocObject(env, runtime) : NULL;
+    char *path = receiver ? realpath(self.dli_fname, NULL) : NULL;
+    jstring name = path ? (*env)->NewStringUTF(env, path) : NULL;
+    if (name)
+        (*env)->CallVoidMethod(env, receiver, load, runtime, name);
+    free(path);
+    vm_failed(env);
+}
+
 static const char *attach(JavaVM *vm, struct arena *arena, const char *given)
 {
     struct options parsed, defaults;
@@ -67,6 +87,8 @@ static const char *attach(JavaVM *vm, struct arena *arena, const char *given)
         error = options_parse(&first_options, NULL, &defaults);
         if (!error && !connect_to(vm, &defaults))
             return "this VM has no JVMTI";
+        if (!error && parsed.start)
+            offer_natives(vm_env());
         if (!error)
             on_init(jvmti, vm_env(), NULL);
     }

@@ -163,7 +163,7 @@ struct counters *threads_own_counters(void)
 struct counters *threads_bound(void)
 {
     if (!current)
-        return vm_on_our_thread() ? store->muted : NULL;
+        return store && vm_on_our_thread() ? store->muted : NULL;
     return current->state ? store->muted : current->counters;
 }
 
