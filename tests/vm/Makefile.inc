@@ -1,5 +1,7 @@
 # What the tests on real VMs need built. The benchmark times crw-jar.
+if HOST_TOOLS
 noinst_PROGRAMS += tests/vm/crw-jar
+endif
 tests_vm_crw_jar_SOURCES = tests/vm/crw-jar.c
 tests_vm_crw_jar_CFLAGS = $(AM_CFLAGS) $(LIBZIP_CFLAGS)
 tests_vm_crw_jar_LDADD = crw/libcrw.la $(LIBZIP_LIBS)
