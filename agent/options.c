@@ -247,6 +247,8 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
                             MOST_INTERVAL_MS);
     if (o->old && given[OPTION_format] && !o->text)
         return "cpu=old is a text layout, and cannot go with format=b; use cpu=times";
+    if (o->sites && o->step)
+        return "heap= needs probes to measure allocations, and count=step has none";
     if (o->keep && !o->every_ms)
         return "keep= is about periodic dumps, and needs every=";
     if (o->every_ms && o->every_ms < SHORTEST_PERIOD_MS)
@@ -270,6 +272,8 @@ static void imply(struct arena *arena, struct options *o, const bool given[OPTIO
 {
     if (!given[OPTION_natives])
         o->natives = o->cpu == PROFILE_CPU_TIMES;
+    if (o->sites && o->depth > 1 && !given[OPTION_cpu] && !given[OPTION_event])
+        o->cpu = PROFILE_CPU_TIMES; /* only the call tree knows the callers of an allocation */
     o->count |= o->cpu == PROFILE_CPU_TIMES || o->trace.count || o->within.count || o->sites;
     o->memory = o->memory ? o->memory : default_memory() * (o->live ? 2 : 1);
     o->text |= o->old;

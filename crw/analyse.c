@@ -3,8 +3,8 @@
 #include "flow.h"
 #include "stack.h"
 
-/* What is known of a value: a kind, plus a number for some. Only THIS outlives its block, and only
- * while it is unconstructed. */
+/* What is known of a value: a kind, plus a number for some. Only THIS and NEW outlive their
+ * block, and only while they are unconstructed. */
 enum {
     VALUE_NUMBER = 0xFFFF,
     VALUE_THIS = 1 << 16,
@@ -12,18 +12,21 @@ enum {
     VALUE_INT = 3 << 16,          /* and the constant, which is not negative */
     VALUE_OPEN_ARRAY = 4 << 16,   /* new, takes any value; and its length */
     VALUE_STRING_ARRAY = 5 << 16, /* new; and its length */
+    VALUE_NEW = 6 << 16,          /* and the step that made it */
 };
 
 enum { TRACKED_SLOTS = 64 };
 
 struct state {
-    uint64_t this_slots; /* a bit per stack slot that holds the unconstructed `this` */
+    const uint32_t *slots; /* the stack, if it holds a NEW; or NULL */
+    uint64_t this_slots;   /* a bit per stack slot that holds the unconstructed `this` */
     uint16_t depth;
     uint8_t monitors;
     bool unconstructed;
 };
 
 struct walk {
+    struct arena *arena;
     struct flow *flow;
     struct state *entry; /* per block */
     uint32_t *pending, pending_count;
@@ -42,9 +45,17 @@ static uint32_t operand(const struct walk *w, uint32_t from_top)
     return w->stack.slots[w->stack.depth - from_top];
 }
 
+static uint32_t new_object_at(const struct state *state, uint32_t slot)
+{
+    bool is_new = state->slots && slot < state->depth && kind_of(state->slots[slot]) == VALUE_NEW;
+    return is_new ? state->slots[slot] : 0;
+}
+
 static void reach(struct walk *w, uint32_t b, struct state state)
 {
     struct block *block = &w->flow->blocks[b];
+    for (uint32_t n = 0; block->reached && w->entry[b].slots && n < w->entry[b].depth; n++)
+        w->flow->confuses_objects |= new_object_at(&w->entry[b], n) != new_object_at(&state, n);
     if (!block->reached) {
         block->reached = true;
         block->depth = state.depth;
@@ -59,7 +70,7 @@ static void reach(struct walk *w, uint32_t b, struct state state)
 
 static void reach_handler(struct walk *w, const struct guard *guard, const struct step *thrower)
 {
-    reach(w, guard->block, (struct state){0, 1, thrower->monitors, thrower->unconstructed});
+    reach(w, guard->block, (struct state){NULL, 0, 1, thrower->monitors, thrower->unconstructed});
 }
 
 /* Resolving a field that the class itself declares cannot fail. In a static method, neither can
@@ -136,6 +147,8 @@ static uint32_t result_of(const struct walk *w, const struct step *step)
     case OP_LDC:
     case OP_LDC_W:
         return crw_constant_tag(w->flow->cls, insn->index) == CONSTANT_STRING ? VALUE_STRING : 0;
+    case OP_NEW:
+        return VALUE_NEW | (uint32_t)(step - w->flow->steps);
     case OP_NEWARRAY:
     case OP_ANEWARRAY:
         return new_array(w, insn);
@@ -152,6 +165,17 @@ static void follow_construction(struct walk *w, struct step *step, const struct 
         (insn->index == 0 || operand(w, 1) == VALUE_THIS))
         w->status = CRW_ODD_CONSTRUCTOR;
     step->constructs = insn->opcode == OP_INVOKESPECIAL && operand(w, effect->pops) == VALUE_THIS;
+}
+
+static void follow_new_object(struct walk *w, struct step *step, const struct effect *effect)
+{
+    uint32_t object = operand(w, effect->pops);
+    if (kind_of(object) != VALUE_NEW)
+        return;
+    if (w->stack.depth > effect->pops && operand(w, effect->pops + 1) == object && !effect->pushes)
+        step->completes = (uint16_t)((object & VALUE_NUMBER) + 1);
+    for (uint32_t n = 0; n < w->stack.depth; n++)
+        w->stack.slots[n] = w->stack.slots[n] == object ? 0 : w->stack.slots[n];
 }
 
 static void reach_handlers(struct walk *w, uint32_t i)
@@ -184,6 +208,8 @@ static void visit_step(struct walk *w, uint32_t i, struct state *state)
         reach_handlers(w, i);
         step->may_throw = !step->constructs;
     }
+    if (step->insn.opcode == OP_INVOKESPECIAL)
+        follow_new_object(w, step, &effect);
     stack_apply(&w->stack, &step->insn, &effect, result_of(w, step));
     state->unconstructed &= !step->constructs;
     if (step->insn.opcode == OP_MONITORENTER)
@@ -192,17 +218,27 @@ static void visit_step(struct walk *w, uint32_t i, struct state *state)
         state->monitors--;
 }
 
+static const uint32_t *keep_new_objects(const struct walk *w)
+{
+    for (uint32_t n = 0; n < w->stack.depth; n++)
+        if (kind_of(w->stack.slots[n]) == VALUE_NEW)
+            return arena_copy(w->arena, w->stack.slots, w->stack.depth * sizeof *w->stack.slots);
+    return NULL;
+}
+
 static void visit_block(struct walk *w, uint32_t b)
 {
     const struct block *block = &w->flow->blocks[b];
     struct state state = w->entry[b];
     w->stack.depth = state.depth;
     for (uint32_t n = 0; n < state.depth; n++)
-        w->stack.slots[n] = n < TRACKED_SLOTS && state.this_slots >> n & 1 ? VALUE_THIS : 0;
+        w->stack.slots[n] =
+            n < TRACKED_SLOTS && state.this_slots >> n & 1 ? VALUE_THIS : new_object_at(&state, n);
     for (uint32_t i = block->first; i <= block->last && w->status == CRW_OK; i++)
         visit_step(w, i, &state);
 
     state.depth = (uint16_t)w->stack.depth;
+    state.slots = keep_new_objects(w);
     state.this_slots = 0;
     for (uint32_t n = 0; state.unconstructed && n < state.depth; n++) {
         if (w->stack.slots[n] == VALUE_THIS && n >= TRACKED_SLOTS)
@@ -260,6 +296,7 @@ enum crw_status flow_analyse(struct arena *arena, struct flow *flow)
 {
     uint32_t capacity = flow->method->max_stack;
     struct walk w = {
+        .arena = arena,
         .flow = flow,
         .entry = ARENA_NEW(arena, struct state, flow->block_count),
         .pending = ARENA_NEW(arena, uint32_t, flow->block_count),
@@ -275,5 +312,5 @@ enum crw_status flow_analyse(struct arena *arena, struct flow *flow)
         if (!w.pending_count)
             reach_idle_handlers(&w);
     }
-    return w.status;
+    return arena->failed ? CRW_NO_MEMORY : w.status;
 }

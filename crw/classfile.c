@@ -212,6 +212,8 @@ enum crw_status crw_class_parse(struct arena *arena, const uint8_t *bytes, size_
         struct crw_attribute attribute = crw_read_attribute(out, &r);
         if (crw_text_is(attribute.name, "SourceFile"))
             out->source = crw_utf8(out, read_u2(&attribute.body));
+        else if (crw_text_is(attribute.name, "BootstrapMethods"))
+            out->bootstraps = attribute.body;
     }
     if (arena->failed)
         return CRW_NO_MEMORY;

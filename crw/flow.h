@@ -9,11 +9,13 @@
 struct step {
     struct insn insn;
     uint32_t block;
-    uint8_t monitors;   /* held as it begins */
-    bool leader;        /* starts a block */
-    bool may_throw;     /* and the plan has to learn when it does */
-    bool unconstructed; /* `this` awaits its super() or this() call */
-    bool constructs;    /* is that call */
+    uint16_t completes;  /* a constructor call that leaves its object on top: the `new`, plus one */
+    uint16_t allocation; /* the one whose probe follows it, plus one; or 0 */
+    uint8_t monitors;    /* held as it begins */
+    bool leader;         /* starts a block */
+    bool may_throw;      /* and the plan has to learn when it does */
+    bool unconstructed;  /* `this` awaits its super() or this() call */
+    bool constructs;     /* is that call */
 };
 
 enum edge_kind {
@@ -56,8 +58,9 @@ struct flow {
     uint16_t *step_at; /* per byte of code, the step that it is part of */
     uint32_t step_count, block_count, edge_count, guard_count;
     bool is_constructor, has_subroutines, has_monitors;
-    bool tangled;  /* a loop has a second entry, or a handler is also jumped to */
-    bool unpaired; /* its monitors do not nest, so no JIT takes it anyway */
+    bool tangled;          /* a loop has a second entry, or a handler is also jumped to */
+    bool confuses_objects; /* paths that meet disagree on where unconstructed objects are */
+    bool unpaired;         /* its monitors do not nest, so no JIT takes it anyway */
 };
 
 /* Splits a method into blocks and links them. */

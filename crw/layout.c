@@ -169,6 +169,7 @@ static void emit_instruction(struct emitter *e, uint32_t i)
     } else {
         write_bytes(code, bytes, insn->length);
         probe_adopt(&e->probes, insn);
+        probe_allocation(&e->probes, i);
     }
 }
 

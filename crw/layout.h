@@ -1,13 +1,13 @@
 /* A method's code with its probes, and the one map from old positions to new.
  *
- * All that we add for an instruction stands in front of it, under the same handlers:
+ * All that we add for an instruction stands next to it, under the same handlers:
  *
  *     start:  code of the edge that falls in;  goto label
  *     pad:    code of an edge that jumps in;   goto label     (any number)
  *     spare:  goto label                       (a handler, should its count overflow the stack)
  *     catch:  count the exception              (a handler)
  *     label:  the block's probe;  record the site
- *     at:     the instruction
+ *     at:     the instruction;  measure what it has allocated
  */
 #ifndef BPROF_LAYOUT_H
 #define BPROF_LAYOUT_H

@@ -34,6 +34,13 @@ static struct crw_stop stop_before_count(const struct crw_plan *plan, uint32_t o
     return (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
 }
 
+/* A thread may spend most of its time in such a probe, which changes no counter. */
+static bool is_reporting(const struct crw_plan *plan, uint32_t step, uint32_t offset)
+{
+    const struct crw_allocation *allocation = plan_allocation_after(plan, step);
+    return allocation && allocation->reported && offset > plan->layout->places[step].at;
+}
+
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out)
 {
@@ -46,7 +53,8 @@ bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enu
     else if (hint == CRW_HINT_LOCKING && step > 0 && offset == places[step - 1].at + 1 &&
              plan->flow.steps[step - 1].insn.opcode == OP_MONITORENTER)
         *out = stop_at(plan, step - 1);
-    else if (step < plan->flow.step_count && offset == places[step].at)
+    else if (step < plan->flow.step_count &&
+             (offset == places[step].at || is_reporting(plan, step, offset)))
         *out = stop_at(plan, step);
     else if (hint == CRW_HINT_UNCOUNTED)
         *out = stop_before_count(plan, offset);

@@ -197,9 +197,12 @@ enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, ui
         if (plan->graph.arcs[i].counter != NONE && plan->graph.arcs[i].cost == COST_AVOID)
             return CRW_ODD_LOCKING;
     plan->probed.counters = plan->graph.counter_count;
+    if (!plan_allocations(arena, plan))
+        return CRW_NO_MEMORY;
     if (plan->probed.counters + plan->probed.throws > CRW_MAX_VALUES)
         return CRW_TOO_LARGE;
     plan_loops(plan);
+    plan_spare_allocating_loops(plan);
     *out = plan;
     return CRW_OK;
 }

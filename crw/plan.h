@@ -28,7 +28,8 @@ struct crw_plan {
     struct catcher *catchers; /* per block */
     struct kept kept[MAX_KEPT];
     uint32_t kept_count;
-
+    struct crw_allocation *allocations;
+    uint32_t allocation_count;
     struct layout *layout; /* once the code has been emitted */
 };
 
@@ -66,6 +67,26 @@ enum crw_status plan_method(struct arena *arena, const struct crw_class *cls, ui
 
 /* Whether a probe at the start of `block` leaves the method's monitors provably paired. */
 bool plan_keeps_pairing(const struct flow *flow, uint32_t block);
+
+/* Lists the allocations, marks the steps that a probe follows, and adds the counters of those.
+ * False when memory is short. */
+bool plan_allocations(struct arena *arena, struct crw_plan *plan);
+/* Keeps the loops that have such a probe from counting in locals. */
+void plan_spare_allocating_loops(struct crw_plan *plan);
+
+/* An array of this type takes (length + add) >>> shift units of the alignment. */
+struct array_formula {
+    uint32_t add, shift;
+};
+struct array_formula plan_array_formula(const struct crw_heap *heap, const char *type);
+
+/* The allocation whose probe follows a step, or NULL. */
+static inline const struct crw_allocation *plan_allocation_after(const struct crw_plan *plan,
+                                                                 uint32_t step)
+{
+    uint32_t number = plan->flow.steps[step].allocation;
+    return number ? &plan->allocations[number - 1] : NULL;
+}
 
 /* Picks the loops that count in locals. */
 void plan_loops(struct crw_plan *plan);

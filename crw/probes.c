@@ -306,6 +306,42 @@ void probe_exit(struct probes *p, bool thrown)
     }
 }
 
+static void add_array_size(struct probes *p, const struct crw_allocation *a)
+{
+    struct array_formula formula = plan_array_formula(&p->plan->options.heap, a->type);
+    if (opcodes[p->plan->flow.steps[a->step].insn.opcode].flags & OPCODE_CALLS) {
+        op(p, OP_CHECKCAST);
+        write_u2(p->code, crw_pool_class(p->pool, crw_text(a->type)));
+    }
+    op(p, OP_ARRAYLENGTH);
+    push(p, p->plan->probed.first.counters + a->value);
+    op(p, OP_SWAP);
+    push(p, formula.add);
+    op(p, OP_IADD);
+    if (formula.shift) {
+        push(p, formula.shift);
+        op(p, OP_IUSHR);
+    }
+    op(p, OP_I2L);
+    call(p, CRW_ADD, CRW_ADD_TYPE);
+}
+
+void probe_allocation(struct probes *p, uint32_t step)
+{
+    const struct crw_allocation *a = plan_allocation_after(p->plan, step);
+    if (!a)
+        return;
+    op(p, OP_DUP);
+    if (a->reported) {
+        push(p, p->plan->probed.first.methods);
+        push(p, a->bci * CRW_MADE_KINDS + a->kind);
+        call(p, CRW_MADE, CRW_MADE_TYPE);
+    } else {
+        add_array_size(p, a);
+    }
+    need_stack(p, p->plan->flow.method->max_stack + (uint32_t)ADD_STACK);
+}
+
 void probe_adopt(struct probes *p, const struct insn *insn)
 {
     const struct crw_class *cls = p->plan->flow.cls;

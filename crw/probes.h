@@ -48,6 +48,10 @@ void probe_exit(struct probes *p, bool thrown);
 /* Moves the thread in the calling-context tree, if there is one. */
 void probe_move(struct probes *p, enum crw_move move);
 
+/* Measures the object that `step` has just left on the stack, if the plan says so. Should that
+ * overflow the stack, the step is seen to have thrown. */
+void probe_allocation(struct probes *p, uint32_t step);
+
 /* Lets the runtime find a thread's counters again, if `insn` is where it could lose them. */
 void probe_adopt(struct probes *p, const struct insn *insn);
 #endif

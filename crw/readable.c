@@ -69,6 +69,26 @@ char *crw_readable_class(struct arena *arena, struct crw_text name)
     return text;
 }
 
+char *crw_readable_type(struct arena *arena, struct crw_text descriptor)
+{
+    static const char letters[] = "ZCFDBSIJ";
+    static const char names[][8] = {"boolean", "char",  "float", "double",
+                                    "byte",    "short", "int",   "long"};
+    uint32_t dimensions = 0;
+    while (dimensions < descriptor.size && descriptor.bytes[dimensions] == '[')
+        dimensions++;
+    struct crw_text name = {descriptor.bytes + dimensions, descriptor.size - dimensions};
+    const char *letter = name.size == 1 ? memchr(letters, *name.bytes, strlen(letters)) : NULL;
+    if (letter)
+        name = crw_text(names[letter - letters]);
+    else if (name.size > 2)
+        name = (struct crw_text){name.bytes + 1, name.size - 2};
+    char *text = crw_readable_class(arena, name);
+    while (text && dimensions--)
+        text = arena_printf(arena, "%s[]", text);
+    return text;
+}
+
 /* The fewest digits that give the value back, with a point whatever the program's locale says. */
 static char *readable_real(struct arena *arena, double value, bool single)
 {

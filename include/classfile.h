@@ -103,6 +103,7 @@ struct crw_class {
     struct crw_text name, source;
     struct crw_field *fields;
     struct crw_method *methods;
+    struct reader bootstraps; /* BootstrapMethods, or empty */
     uint16_t major, pool_count, this_class, field_count, method_count;
 };
 
@@ -139,7 +140,8 @@ struct crw_member crw_member(const struct crw_class *cls, uint32_t index);
 
 /* Text for people, in standard UTF-8. NULL only when memory is short. */
 char *crw_readable(struct arena *arena, struct crw_text text);
-char *crw_readable_class(struct arena *arena, struct crw_text name); /* with dots */
+char *crw_readable_class(struct arena *arena, struct crw_text name);      /* with dots */
+char *crw_readable_type(struct arena *arena, struct crw_text descriptor); /* int[], a.B */
 char *crw_readable_constant(struct arena *arena, const struct crw_class *cls, uint32_t index);
 
 /* Constants that follow those of an existing pool. Set `bytes.arena`, and `count` to the next free

@@ -33,6 +33,8 @@
 #define CRW_SCOPE_TYPE "(I)I"
 #define CRW_UNSCOPE "unscope"
 #define CRW_UNSCOPE_TYPE "(I)V"
+#define CRW_MADE "made" /* a new object, a method id, and bci * CRW_MADE_KINDS + enum crw_made */
+#define CRW_MADE_TYPE "(Ljava/lang/Object;II)V"
 #define CRW_ADOPT "adopt" /* see crw_options.thread_field */
 #define CRW_ADOPT_TYPE "()V"
 
@@ -62,6 +64,19 @@ enum crw_role {
     CRW_CANNOT_REVEAL = 16,
 };
 
+enum crw_allocating {
+    CRW_UNMEASURED,
+    CRW_COUNTED,  /* from counts and counters, where the class is known; off-heap, with no tree */
+    CRW_REPORTED, /* every object is passed to CRW_MADE */
+};
+
+/* How allocations are measured, and for CRW_COUNTED how the VM lays out objects. */
+struct crw_heap {
+    uint8_t allocations;  /* enum crw_allocating */
+    uint8_t array_header; /* the bytes before the elements of a byte[] */
+    uint8_t alignment_shift, reference_shift;
+};
+
 struct crw_options {
     enum crw_style style;
     /* For java.lang.Thread, else NULL: the field that leads to a thread's counters. Constructors
@@ -70,6 +85,7 @@ struct crw_options {
     bool tree; /* report entries and exits, for a calling-context tree */
     /* A set of enum crw_role, or NULL for none. */
     unsigned (*role)(const struct crw_class *cls, const struct crw_method *method);
+    struct crw_heap heap;
 };
 
 /* A method has `counters` for its probes, the first of which counts its calls, and `throws` for
@@ -115,6 +131,31 @@ void crw_plan_weights(const struct crw_plan *plan, int32_t *weights);
 /* Makes the plan of a rewritten method again. NULL when memory is short. */
 struct crw_plan *crw_replan(struct arena *arena, const struct crw_class *cls, uint32_t method,
                             const struct crw_options *options, const struct crw_probed *probed);
+
+enum crw_made {
+    CRW_MADE_INSTANCE,
+    CRW_MADE_LAMBDA,
+    CRW_MADE_ARRAY,
+    /* Of these, only the object tells the class. */
+    CRW_MADE_ANY,
+    CRW_MADE_NEST,  /* an array, and the arrays in it */
+    CRW_MADE_CLONE, /* it is new only if its class does not override clone() */
+    CRW_MADE_KINDS,
+};
+
+/* Instruction number `step` makes one object whenever control falls from it to the next. */
+struct crw_allocation {
+    uint32_t step, bci;
+    enum crw_made kind;
+    const char *type; /* a descriptor, or NULL */
+    uint32_t size;    /* of each object if the plan knows it, or else 0 */
+    uint32_t value;   /* that adds up their sizes, in units of the alignment; or UINT32_MAX */
+    /* Objects go to CRW_MADE: those of `new` only if a constructor returns, with a copy at hand. */
+    bool reported;
+};
+
+/* In code order. */
+const struct crw_allocation *crw_allocations(const struct crw_plan *plan, uint32_t *count);
 
 enum crw_stop_kind {
     CRW_STOP_AT,          /* instruction number `place` has begun */

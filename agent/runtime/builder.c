@@ -96,7 +96,7 @@ void builder_native(struct builder *b, const char *name, const char *type)
  * RegisterNatives would make HotSpot print a warning. */
 static bool link_native(JNIEnv *env, jclass runtime, const char *name, const char *type)
 {
-    const jvalue arguments[] = {{.j = -1}, {.j = -1}, {.j = -1}};
+    const jvalue arguments[] = {{.j = type[1] == 'L' ? 0 : -1}, {.j = -1}, {.j = -1}};
     jmethodID method = (*env)->GetStaticMethodID(env, runtime, name, type);
     switch (method ? strchr(type, ')')[1] : 0) {
     case 'V':
@@ -119,6 +119,7 @@ static bool link_native(JNIEnv *env, jclass runtime, const char *name, const cha
 
 jclass builder_define(struct builder *b, JNIEnv *env, bool annotated)
 {
+    builder_native(b, CRW_MADE, CRW_MADE_TYPE);
     builder_native(b, CRW_CLOCK, CRW_CLOCK_TYPE);
     builder_native(b, CRW_TRACED, CRW_TRACED_TYPE);
     builder_native(b, CRW_SCOPE, CRW_SCOPE_TYPE);

@@ -32,8 +32,8 @@ void builder_method(struct builder *b, uint32_t access, const char *name, const 
 /* Adds a public method that the agent exports as Java_java_lang_Bprof_NAME. */
 void builder_native(struct builder *b, const char *name, const char *type);
 
-/* Adds the natives that both styles have, defines the class, calls each native with -1 for every
- * argument, and frees the builder. Returns a local reference, or NULL. */
+/* Adds the natives that both styles have, defines the class, calls each native with -1 or null for
+ * every argument, and frees the builder. Returns a local reference, or NULL. */
 jclass builder_define(struct builder *b, JNIEnv *env, bool annotated);
 
 void emit(struct builder *b, uint32_t opcode);

@@ -34,6 +34,8 @@ jclass runtime_define_off_heap(JNIEnv *env, const struct off_heap_shape *shape);
 bool runtime_is_before_store(jlong location);
 
 /* The native methods. Each is called once with -1 for its arguments, and then does nothing. */
+JNIEXPORT void JNICALL Java_java_lang_Bprof_made(JNIEnv *env, jclass runtime, jobject object,
+                                                 jint id, jint site);
 JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime);
 JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass runtime, jint id);
 JNIEXPORT jlong JNICALL Java_java_lang_Bprof_child(JNIEnv *env, jclass runtime, jlong found,
