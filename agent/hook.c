@@ -4,6 +4,7 @@
 
 #include "classes.h"
 #include "cvm.h"
+#include "heap/sizes.h"
 #include "options.h"
 #include "roles.h"
 #include "store.h"
@@ -118,7 +119,8 @@ static bool add_probes(struct arena *arena, const struct crw_class *cls, int64_t
     const struct crw_options crw_options = {.style = store->style,
                                             .thread_field = is_thread ? store->thread_field : NULL,
                                             .tree = options.cpu == PROFILE_CPU_TIMES,
-                                            .role = roles_of};
+                                            .role = roles_of,
+                                            .heap = sizes_heap(NULL)};
     bool changed = is_on && classes_rewrite(arena, cls, &crw_options, loader_id, out);
     pthread_rwlock_unlock(&options_lock);
     return changed;
@@ -269,6 +271,7 @@ void hook_start(JNIEnv *env, bool others_run)
 {
     if (!class_class)
         find_helpers(env);
+    sizes_heap(env);
     turn(true);
     if (can_retransform)
         retransform_loaded(env, can_be_rewritten);
