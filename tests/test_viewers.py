@@ -5,9 +5,11 @@ import os
 import re
 import sys
 
-from harness import MAIN, ROOT, Case, Dump, agent, javac, jdk, need, run, samples
+from export.readers import VISUALVM
+from harness import MAIN, ROOT, Case, Dump, agent, classpath, jar, javac, jdk, need, run, samples
 
-HEAP_LIBRARY = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar"
+SCRIPTING = "/usr/share/netbeans/platform18/modules/org-netbeans-api-scripting.jar"
+HEAP_LIBRARY = f"{VISUALVM}-jfluid-heap.jar"
 
 
 class Viewers(Case):
@@ -31,6 +33,30 @@ class Viewers(Case):
         found = [line for line in done.stdout.splitlines() if not line.endswith("\t0")]
         self.assertGreater(len(expected), 100)
         self.assertCountEqual(found, [line for line in expected if not line.endswith("\t0")])
+
+    def test_the_queries_of_the_manual(self):
+        """On JDK 11, which has the JavaScript engine that OQL needs."""
+        dump = self.profile("-cp", samples(), "Demo", options=["cpu=off"])
+        jars = [need(HEAP_LIBRARY), need(f"{VISUALVM}-profiler-oql.jar"), jar("org-openide-util"),
+                jar("org-openide-util-lookup"), need(SCRIPTING)]
+        queries = re.findall(r"```js\n//.*\n([^`]*)```", (ROOT / "docs" / "viewers.md").read_text())
+        done = self.java("-Dnashorn.args=--no-deprecation-warning", "-cp", classpath(*jars),
+                         ROOT / "tests" / "viewers" / "RunQuery.java", dump.path, *queries,
+                         vm=jdk(11))
+        hottest, calls, invokes, large, skipped = [
+            text.splitlines() for text in done.stdout.removesuffix("\n\n").split("\n\n")]
+
+        def listed(counts, pattern):
+            return [f"{count} {found[1]}" for name, count in counts.most_common()
+                    if (found := re.match(pattern, name))]
+
+        self.assertEqual(hottest, listed(dump.bytecodes, r"(.*)\(")[:5])
+        self.assertCountEqual(calls, listed(dump.calls, r"Demo\.(.*)\("))
+        self.assertEqual(invokes, listed(dump.totals("opcodes", lambda row: row["opcode"]),
+                                         "(invoke.*)"))
+        self.assertIn("java.util.concurrent.ConcurrentHashMap.putVal", large)
+        self.assertCountEqual(skipped, [f"{row['name']}: {row['reason']}"
+                                        for row in dump.rows("skipped")])
 
     def test_jdk_source_is_found(self):
         need((MAIN.home / "lib" / "src.zip").resolve())

@@ -110,9 +110,11 @@ static void copy_paths(struct copy *copy)
     uint32_t *chosen = NEW(uint32_t, timing->path_count), count = 0;
     uint64_t calls = 0, time = 0;
     timing->paths = COPY(struct profile_path, timing->paths, timing->path_count, copy->folded + 1);
+    /* A path's time is of the whole run. */
+    bool whole_run = !copy->subject.selection.times->windowed;
     for (uint32_t i = 0; i < timing->path_count; i++) {
         struct profile_path *path = &timing->paths[i];
-        bool shown = relink(copy, chosen, i, &path->parent, &path->method_index) &&
+        bool shown = relink(copy, chosen, i, &path->parent, &path->method_index) && whole_run &&
                      subject_has_thread(&copy->subject, path->thread_index);
         calls += path->calls = shown ? path->calls : 0;
         time += path->self_ns = shown ? path->self_ns : 0;
@@ -120,12 +122,54 @@ static void copy_paths(struct copy *copy)
     }
     if (count > 2 * PATH_SHARE)
         fold_paths(copy, calls, time);
-    /* A path's time is of the whole run. */
-    if (!count || copy->subject.selection.times->windowed) {
-        timing->cpu = timing->cpu ? PROFILE_CPU_SAMPLES : PROFILE_CPU_OFF;
-        for (uint32_t i = 0; i < timing->path_count; i++)
-            timing->paths[i].calls = timing->paths[i].self_ns = 0;
+    if (!count && timing->cpu == PROFILE_CPU_TIMES)
+        timing->cpu = PROFILE_CPU_SAMPLES;
+}
+
+/* Small allocations of a large tree lose their callers too. */
+static void fold_allocations(struct copy *copy)
+{
+    struct profile_allocation *sites = copy->profile.allocations;
+    uint32_t count = copy->profile.allocation_count;
+    uint64_t bytes = 0, live = 0;
+    if (count <= 2 * PATH_SHARE)
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        bytes += sites[i].bytes;
+        live += sites[i].live_bytes;
     }
+    for (uint32_t i = 0; i < count; i++)
+        if (sites[i].bytes <= bytes / PATH_SHARE && sites[i].live_bytes <= live / PATH_SHARE)
+            sites[i].path_index = NONE;
+    SUBJECT_NOTE(&copy->subject, "In SITES, the smallest have no callers");
+}
+
+/* The writer builds trees of all the paths that it is given. */
+static void drop_empty_paths(struct profile *profile)
+{
+    struct profile_path *paths = profile->timing.paths;
+    uint32_t *places = NEW(uint32_t, profile->timing.path_count), count = 0;
+    bool *needed = NEW(bool, profile->timing.path_count);
+    struct profile_allocation *sites = profile->allocations;
+    for (uint32_t i = 0; i < profile->allocation_count; i++)
+        if (sites[i].path_index != NONE)
+            needed[sites[i].path_index] = true;
+    for (uint32_t i = profile->timing.path_count; i--;) {
+        needed[i] |= paths[i].calls || paths[i].self_ns;
+        if (needed[i] && paths[i].parent != NONE)
+            needed[paths[i].parent] = true;
+    }
+    for (uint32_t i = 0; i < profile->timing.path_count; i++) {
+        if (!needed[i])
+            continue;
+        paths[i].parent = paths[i].parent == NONE ? NONE : places[paths[i].parent];
+        places[i] = count;
+        paths[count++] = paths[i];
+    }
+    for (uint32_t i = 0; i < profile->allocation_count; i++)
+        if (sites[i].path_index != NONE)
+            sites[i].path_index = places[sites[i].path_index];
+    profile->timing.path_count = count;
 }
 
 static void copy_extras(struct copy *copy)
@@ -162,9 +206,11 @@ static void write_hprof_text(const struct export_job *job)
     copy_samples(&copy);
     copy_paths(&copy);
     copy_extras(&copy);
+    fold_allocations(&copy);
+    drop_empty_paths(&copy.profile);
     const struct profile *profile = &copy.profile;
-    if (!profile->timing.sample_count && profile->timing.cpu != PROFILE_CPU_TIMES &&
-        !profile->allocation_count && !profile->contention_count)
+    if (!profile->timing.sample_count && !profile->timing.path_count &&
+        !subject_has_extras(&copy.subject))
         die("nothing to export: hprof's text is made of stacks, and %s",
             profile->timing.cpu ? "no sample passes the filters"
                                 : "those need cpu=samples or cpu=times");

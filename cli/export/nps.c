@@ -133,7 +133,7 @@ static uint64_t *fill_in_calls(struct snapshot *snapshot)
         last_root[node->method_index] = root;
         snapshot->entries[tree->preorder[i]].calls = 1;
     }
-    if (unknown)
+    if (unknown && !snapshot->sampled)
         SUBJECT_NOTE(&snapshot->subject,
                      "No calls are known of %s: each shows 1 a thread, or Hot spots would hide it",
                      quantity(unknown, "method"));
@@ -145,13 +145,16 @@ static uint64_t *fill_in_calls(struct snapshot *snapshot)
 static void limit_calls(struct snapshot *snapshot, uint64_t *calls)
 {
     struct subject *subject = &snapshot->subject;
-    uint64_t *room = NEW(uint64_t, subject->count), limited = 0;
+    uint64_t *room = NEW(uint64_t, subject->count), limited = 0, sum = 0;
     uint32_t busiest = 0;
     for (uint32_t i = 0; i < subject->count; i++) {
         room[i] = calls[i] > INT32_MAX ? INT32_MAX : calls[i];
+        sum += room[i];
         limited += calls[i] > INT32_MAX;
         busiest = calls[i] > calls[busiest] ? i : busiest;
     }
+    if (sum > INT32_MAX)
+        SUBJECT_NOTE(subject, "By class or package, the viewer misreads sums of over 2^31 calls");
     if (!limited)
         return;
     SUBJECT_NOTE(subject, "Calls stop at %s in %s; the most, %s, were of %s",

@@ -291,7 +291,8 @@ static size_t choose_kinds(struct encoder *encoder)
     has[ALLOCATED] = has[ALLOCATED_BYTES] = extras & PROFILE_ALLOCATIONS;
     has[LIVE] = has[LIVE_BYTES] = extras & PROFILE_LIVE;
     has[CONTENTIONS] = has[DELAY] = extras & PROFILE_MONITORS;
-    if (has[METRIC_TIME] || has[METRIC_BYTECODES] || subject->job->metric || !extras)
+    if (has[METRIC_TIME] || has[METRIC_BYTECODES] || subject->job->metric ||
+        !subject_has_extras(subject))
         return subject_metric(subject);
     return has[ALLOCATED] ? ALLOCATED_BYTES : DELAY;
 }
@@ -310,6 +311,9 @@ static void write_pprof(const struct export_job *job)
         (struct shape){.by_thread = true, .by_site = true, .timed = true, .counted = true});
     if (encoder.has[METRIC_CALLS] && !profile->timing.path_count)
         SUBJECT_NOTE(subject, "Calls and bytecodes are of single lines: stacks need cpu=times");
+    if (profile->allocation_count && !profile->timing.path_count &&
+        subject->selection.times->choice.threads)
+        SUBJECT_NOTE(subject, "Allocations are left out: for --thread they need cpu=times");
     encoder.names = subject_names(subject);
     encoder.files = subject_files(subject);
     if (deflateInit2(&encoder.zip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,

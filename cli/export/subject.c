@@ -49,7 +49,7 @@ struct subject subject_begin(const struct export_job *job, unsigned topics)
     struct subject subject = {job, profile, keep_top(job->selection),
                               NEW(const struct method *, profile->method_count + 2),
                               .count = profile->method_count};
-    if (!subject.selection.method_count)
+    if (!subject.selection.method_count && !subject_has_extras(&subject))
         die("nothing to export: %s", profile->method_count ? "no method that ran passes the filters"
                                                            : "the dump has no methods");
     for (uint32_t i = 0; i < profile->method_count; i++)
@@ -133,6 +133,17 @@ bool subject_has_contention(const struct subject *subject, const struct profile_
            subject_has_thread(subject, wait->thread_index);
 }
 
+bool subject_has_extras(const struct subject *subject)
+{
+    const struct profile *profile = subject->profile;
+    bool found = false;
+    for (uint32_t i = 0; !found && i < profile->allocation_count; i++)
+        found = subject_has_allocation(subject, &profile->allocations[i]);
+    for (uint32_t i = 0; !found && i < profile->contention_count; i++)
+        found = subject_has_contention(subject, &profile->contentions[i]);
+    return found;
+}
+
 bool subject_has(const struct subject *subject, enum metric metric)
 {
     const struct selection *selection = &subject->selection;
@@ -157,11 +168,11 @@ enum metric subject_metric(const struct subject *subject)
     const struct selection *selection = &subject->selection;
     const char *name = subject->job->metric;
     bool timed = selection->times->measured;
-    enum metric metric = name ? parse_metric(name)
-                         : subject_has(subject, METRIC_TIME) ||
-                                 (timed && (!selection->bytecodes || selection->times->windowed))
-                             ? METRIC_TIME
-                             : METRIC_BYTECODES;
+    /* Counts are of the whole run, so they cannot stand in for a window without samples. */
+    bool prefer_time = subject_has(subject, METRIC_TIME) || selection->times->windowed ||
+                       (timed && !selection->bytecodes);
+    enum metric usual = prefer_time ? METRIC_TIME : METRIC_BYTECODES;
+    enum metric metric = name ? parse_metric(name) : usual;
     if (subject_has(subject, metric))
         return metric;
     if (metric == METRIC_TIME)

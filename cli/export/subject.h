@@ -33,6 +33,8 @@ const char **subject_files(const struct subject *subject);
 bool subject_has_thread(const struct subject *subject, uint32_t index);
 bool subject_has_allocation(const struct subject *subject, const struct profile_allocation *site);
 bool subject_has_contention(const struct subject *subject, const struct profile_contention *wait);
+/* Whether they leave any allocation or contention. */
+bool subject_has_extras(const struct subject *subject);
 
 bool subject_has(const struct subject *subject, enum metric metric);
 /* That of --metric, or time if there is any, or bytecodes. Ends the command if none was measured.

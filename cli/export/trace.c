@@ -55,17 +55,18 @@ static void gather_calls(struct log *log)
     size_t start = table_column(&table, "start_ns"), length = table_column(&table, "duration_ns");
     size_t ended = table_column(&table, "ended"), thread = table_column(&table, "thread");
     size_t method = table_column(&table, "method");
-    log->call_count = (uint32_t)table.row_count;
     log->calls = NEW(struct call, table.row_count);
     log->start = UINT64_MAX;
     for (size_t i = 0; i < table.row_count; i++) {
         const union cell *row = table_row(&table, i);
+        if (!row[method].method)
+            continue;
         struct call call = {row[thread].text, row[start].number,
                             row[start].number + row[length].number, row[method].method->index,
                             .exit = strcmp(row[ended].text, "return") ? UNWIND : RETURN};
         log->start = call.start < log->start ? call.start : log->start;
         log->end = call.end > log->end ? call.end : log->end;
-        log->calls[i] = call;
+        log->calls[log->call_count++] = call;
     }
     free(table.cells);
     qsort(log->calls, log->call_count, sizeof *log->calls, by_thread_and_start);
