@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-enum { HEADER_SIZE = 5, LAST_PORT = 65535 };
+enum { HEADER_SIZE = 5, LAST_PORT = 65535, SLICE_MS = 250 };
 
 static int unsent(int fd)
 {
@@ -19,14 +19,17 @@ static int unsent(int fd)
 /* On a slow link, the only sign of progress is that the kernel's queue gets shorter. */
 int wire_await(struct wire wire, short events)
 {
-    for (;;) {
+    int slice = wire.patience_ms < SLICE_MS ? wire.patience_ms : SLICE_MS;
+    for (int idle_ms = 0;;) {
         int before = unsent(wire.fd);
-        int ready = poll(&(struct pollfd){.fd = wire.fd, .events = events}, 1, wire.patience_ms);
+        int ready = poll(&(struct pollfd){.fd = wire.fd, .events = events}, 1, slice);
         if (ready > 0)
             return 0;
         if (ready < 0 && errno != EINTR)
             return errno;
-        if (ready == 0 && unsent(wire.fd) >= before)
+        if (ready == 0)
+            idle_ms = unsent(wire.fd) < before ? 0 : idle_ms + slice;
+        if (ready == 0 && idle_ms >= wire.patience_ms)
             return ETIMEDOUT;
     }
 }

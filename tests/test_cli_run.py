@@ -111,11 +111,31 @@ class Commands(Run):
         self.assertEqual(self.dump.path.read_bytes(), before)
         self.assertIn(WORK, (self.tmp / "out.1.hprof").read_text())
 
+    def test_an_export_in_place_of_the_dump(self):
+        self.dump = Dump(self.tmp / "out.html")
+        done = self.profiled(guest("echo", "7"), status=7)
+        self.assertTrue(done.stderr.endswith(f"bprof: wrote {self.dump.path}\n"))
+        self.assertIn("<html", self.dump.path.read_text().lower())
+        self.assertEqual(sorted(path.name for path in self.tmp.rglob("*")), ["out.html", "tmp"])
+
+    def test_an_export_that_fails_leaves_the_dump(self):
+        self.dump = Dump(self.tmp / "out.html")
+        done = self.profiled(script("{a}; mkdir out.html", a=guest("property")))
+        self.assertIn(f"the dump is in {self.dump.path}.hprof", done.stderr)
+        self.assertEqual(Dump(f"{self.dump.path}.hprof").calls[WORK], 1)
+
+    def test_heaps_end_up_beside_the_profile(self):
+        self.profiled(script("{a}; {a}", a=guest("property")), "--heap", "dump")
+        self.assertProfiled(2)
+        for name in "out.heap.hprof", "out.1.heap.hprof":
+            self.assertIn(b"java/lang/String", (self.tmp / name).read_bytes())
+
     def test_refusals_come_before_the_command(self):
         for cause, flags in {
                 "--thread takes y|n, not 'yes'": "--thread yes", "not 'a,b'": "--exclude a,b",
                 "--cutoff takes 0..1": "--cutoff 2", "unknown option --cpus": "--cpus 1",
-                "cannot write no/x: No such": "-o no/x", "both name the dump": "--file x"}.items():
+                "cannot write no/x: No such": "-o no/x", "both name the dump": "--file x",
+                "stdout is the command's": "-o -", "--keep does not apply": "--keep 2"}.items():
             with self.subTest(flags):
                 done = self.profiled(["echo", "ran"], *flags.split(), status=2)
                 self.assertEqual(done.stdout, "")

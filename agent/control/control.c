@@ -105,7 +105,6 @@ static const char *deliver(JNIEnv *env, struct arena *arena, const struct profil
     }
     struct saved saved = {0};
     if (dump.options.net) {
-        saved.path = dump_path(arena, &dump.options);
         saved.error = courier_post(arena, &dump);
     } else {
         saved = dump_save(arena, &dump);
@@ -113,7 +112,7 @@ static const char *deliver(JNIEnv *env, struct arena *arena, const struct profil
     }
     if (delivery->tells && (saved.error || !dump.options.net))
         dump_tell(&dump, &saved);
-    if (!saved.error && saved.path)
+    if (!saved.error)
         heap_dump_beside(env, saved.path);
     return saved.error;
 }
@@ -135,9 +134,8 @@ static const char *encode(JNIEnv *env, struct arena *arena, const struct profile
     int error = hprof_encode(profile, &(struct hprof_style){0}, fetch->out);
     if (error)
         return complaint(arena, "cannot make the dump: %s", strerror(error));
-    const char *path = *fetch->path ? fetch->path : dump_path(arena, &options);
-    if (path && env)
-        heap_dump_beside(env, path);
+    if (env)
+        heap_dump_beside(env, *fetch->path ? fetch->path : NULL);
     return NULL;
 }
 

@@ -21,7 +21,7 @@ struct parcel {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct parcel *queue; /* its head is the courier's, who runs while there is one */
-static atomic_int queued;
+static atomic_int queued, failures;
 static atomic_bool connected;
 static struct arena news;
 static const char *last_trouble; /* in `news` */
@@ -95,6 +95,7 @@ static void settle(struct parcel *parcel, const char *trouble)
     last_trouble = NULL;
     if (trouble) {
         struct saved saved = dump_save(&news, dump);
+        failures++;
         last_trouble =
             complaint(&news, "cannot send the dump to %s: %s; %s%s", dump->options.net, trouble,
                       saved.error ? "" : "wrote ", saved.error ? saved.error : saved.path);
@@ -163,15 +164,17 @@ bool courier_is_busy(void)
     return queued > 0;
 }
 
-/* The first bound also covers looking up a name, which has no time limit of ours. */
+/* One failure is enough to give up on the rest. The shorter bound also covers looking up a name,
+ * which has no time limit of ours. */
 const char *courier_drain(struct arena *arena)
 {
+    int before = failures;
     for (uint64_t began = monotonic_ns();
-         queued && linger(began, connected ? LONGEST_DRAIN_MS : PATIENCE_MS);)
+         queued && failures == before && linger(began, connected ? LONGEST_DRAIN_MS : PATIENCE_MS);)
         continue;
     pthread_mutex_lock(&lock);
     for (struct parcel *parcel = queue; parcel; parcel = parcel->next)
-        settle(parcel, strerror(ETIMEDOUT));
+        settle(parcel, failures == before ? strerror(ETIMEDOUT) : "the one before it failed");
     const char *trouble = last_trouble ? complaint(arena, "%s", last_trouble) : NULL;
     pthread_mutex_unlock(&lock);
     return trouble;

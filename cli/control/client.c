@@ -46,6 +46,8 @@ static int greet(int fd, const struct target *target)
 {
     struct wire_message greeting;
     int error = wire_receive((struct wire){fd, START_MS}, &memory, LONGEST_GREETING, &greeting);
+    if (error == ECONNRESET)
+        die("process %d has ended", target->pid);
     if (error)
         die("the agent in process %d does not answer: %s", target->pid, strerror(error));
     if (greeting.kind != WIRE_DONE)
@@ -58,7 +60,9 @@ static int greet(int fd, const struct target *target)
 /* A process that has only just begun may yet turn into a VM, or load its agent. */
 static int patience_ms(const struct target *target, enum readiness readiness)
 {
-    if (target->has_agent || readiness == VM_STARTING)
+    if (target->has_agent)
+        return START_MS;
+    if (readiness == VM_STARTING && target_age_ms(target) < START_MS)
         return START_MS;
     return readiness == VM_READY || readiness == VM_CLOSED ? 0 : DOUBT_MS;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "../text.h"
@@ -115,6 +116,21 @@ struct target target_find(const char *argument)
         die("process %d belongs to user %u; run bprof as that user, or as root", target.pid,
             target.uid);
     return target;
+}
+
+/* The 22nd field is the start. The second is the name, which can hold anything. */
+int64_t target_age_ms(const struct target *target)
+{
+    long long ticks = 0;
+    for (struct lines l = target_lines(target, "stat", '\0'); lines_next(&l);) {
+        const char *at = strrchr(l.text, ')');
+        for (int field = 2; at && field < 22; field++)
+            at = strchr(at + 1, ' ');
+        ticks = at ? strtoll(at, NULL, 10) : 0;
+    }
+    struct sysinfo system = {0};
+    (void)sysinfo(&system);
+    return ((int64_t)system.uptime - ticks / sysconf(_SC_CLK_TCK)) * 1000;
 }
 
 bool target_shares(const struct target *target, const char *name)

@@ -34,6 +34,8 @@ struct lines {
 struct lines target_lines(const struct target *target, const char *name, int end);
 bool lines_next(struct lines *lines);
 
+int64_t target_age_ms(const struct target *target);
+
 /* Whether `name` under /proc/PID is the same as this process's: "root", "ns/net". */
 bool target_shares(const struct target *target, const char *name);
 

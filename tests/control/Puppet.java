@@ -114,9 +114,11 @@ public class Puppet {
         return "ok";
     }
 
-    /** Calls `static String VERB(String)` of the class More, which needs a newer Java. */
+    /** Any other verb is CLASS.METHOD, of a static method that takes a string. */
     static String obeyMore(String verb, String argument) throws Exception {
-        return String.valueOf(Class.forName("More").getMethod(verb, new Class[] {verb.getClass()})
+        int dot = verb.indexOf('.');
+        return String.valueOf(Class.forName(verb.substring(0, dot))
+            .getMethod(verb.substring(dot + 1), new Class[] {verb.getClass()})
             .invoke(null, new Object[] {argument}));
     }
 
