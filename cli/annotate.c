@@ -6,7 +6,7 @@
 #include "excerpt.h"
 #include "input.h"
 #include "names.h"
-#include "views/view.h"
+#include "views/sites.h"
 
 enum { SHARE_WIDTH = 6, TIME_WIDTH = 7 };
 
@@ -15,8 +15,10 @@ struct page {
     struct sources *sources; /* NULL to leave source out */
     bool code;
     const struct selection *all;
-    int digits;     /* the width of the counts */
-    int time_width; /* of each of the two times; 0 if the method has no samples */
+    int digits;         /* the width of the counts */
+    int time_width;     /* of each of the two times; 0 if the method has no samples */
+    struct site *sites; /* the method's allocations, of all call paths together */
+    size_t site_count;
 };
 
 /* The part of the margin that has self and total time. */
@@ -43,6 +45,24 @@ static void print_help(void)
                  query_help);
 }
 
+/* What the instruction at `bci` allocated, or with PROFILE_NONE all those of `line`. */
+static const char *allocated(const struct page *page, uint32_t line, uint32_t bci)
+{
+    uint64_t sums[SITE_FIGURES] = {0};
+    for (const struct site *site = page->sites; site < page->sites + page->site_count; site++)
+        if (bci == PROFILE_NONE ? profile_line_at(page->method->data, site->bci) == line
+                                : site->bci == bci)
+            for (size_t i = 0; i < SITE_FIGURES; i++)
+                sums[i] += site->figures[i];
+    if (!sums[SITE_OBJECTS])
+        return "";
+    return FORMAT("  (%s, %s%s)", quantity(sums[SITE_OBJECTS], "object"),
+                  quantity(sums[SITE_BYTES], "byte"),
+                  page->all->profile->extras & PROFILE_LIVE
+                      ? FORMAT("; %s live", quantity(sums[SITE_LIVE_OBJECTS], "object"))
+                      : "");
+}
+
 static void print_source_line(const struct page *page, const struct source_file *file,
                               uint32_t number, const struct line_count *counts)
 {
@@ -53,9 +73,9 @@ static void print_source_line(const struct page *page, const struct source_file 
     const char *share = "";
     if (counts && counts->bytecodes)
         share = FORMAT("%s", percent(DIGITS, share_of(counts->bytecodes, page->method->bytecodes)));
-    (void)printf("%*s  %*s%s  %5u%s%s\n", page->digits, count, SHARE_WIDTH, share,
+    (void)printf("%*s  %*s%s  %5u%s%s%s\n", page->digits, count, SHARE_WIDTH, share,
                  times_of(page, line_time(page->all->times, page->method->index, number)), number,
-                 *text ? "  " : "", text);
+                 *text ? "  " : "", text, counts ? allocated(page, number, PROFILE_NONE) : "");
 }
 
 static void print_source(const struct page *page)
@@ -146,7 +166,8 @@ static void print_code(const struct page *page)
             page,
             has_counts(method) ? grouped_number(DIGITS, method->counts.insns[walk.index]) : "",
             walk.line == line ? 0 : walk.line, walk.insn.bci,
-            FORMAT("%s%s", text, remarks(method, &walk, &next_jump)));
+            FORMAT("%s%s%s", text, allocated(page, 0, walk.insn.bci),
+                   remarks(method, &walk, &next_jump)));
         if (insn_is_switch(&walk.insn))
             print_cases(page, &walk.insn);
         line = walk.line;
@@ -173,6 +194,7 @@ static void print_method(struct page *page, const struct method *method)
 {
     const struct times *times = page->all->times;
     page->method = method;
+    page->site_count = method_allocations(page->all, method, &page->sites);
     page->digits = (int)strlen(grouped_number(DIGITS, method->bytecodes));
     page->digits = page->digits < 5 ? 5 : page->digits;
     int width = (int)strlen(describe_weight(page->all->profile, times->sampled_weight));

@@ -15,8 +15,9 @@ struct reason {
  * other keeps whole methods of the program out of them. */
 static int harmlessness(const char *reason)
 {
-    static const char *const starts[] = {"already running", "hidden class", "intrinsic native",
-                                         "signature-polymorphic", "empty finalizer"};
+    static const char *const starts[] = {"already running",  "hidden class",
+                                         "intrinsic native", "signature-polymorphic",
+                                         "empty finalizer",  "allocations"};
     for (int i = 0; i < (int)LENGTH(starts); i++)
         if (!strncmp(reason, starts[i], strlen(starts[i])))
             return i + 1;

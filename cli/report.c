@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "input.h"
+#include "views/sites.h"
 
 const struct view *const all_views[] = {
 #define VIEW(name) &name##_view,
@@ -56,6 +57,10 @@ struct list view_notes(const struct view *view, const struct selection *selectio
         selection->profile->timing.omissions & PROFILE_EXTRAS_DIFFER)
         list_add(&notes,
                  "The merged JVMs differ in heap= or monitor=, so some may be missing here");
+    if (view == &allocations_view)
+        note_allocations(&notes, selection);
+    if (view == &monitors_view)
+        note_monitors(&notes, selection);
     return notes;
 }
 

@@ -15,6 +15,8 @@ hprof_format_libhprof_la_SOURCES = \
 	hprof-format/schema.h \
 	hprof-format/sink.c \
 	hprof-format/sink.h \
+	hprof-format/sites.c \
+	hprof-format/sites.h \
 	hprof-format/text.h \
 	hprof-format/triple_map.c \
 	hprof-format/utf8.c \

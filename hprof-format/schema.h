@@ -26,6 +26,7 @@ enum record_tag {
     TAG_LOAD_CLASS = 0x02,
     TAG_FRAME = 0x04,
     TAG_TRACE = 0x05,
+    TAG_SITES = 0x06,
     TAG_START_THREAD = 0x0A,
     TAG_CPU_SAMPLES = 0x0D,
     TAG_SEGMENT = 0x1C,

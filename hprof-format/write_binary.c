@@ -6,6 +6,7 @@
 #include "classfile.h"
 #include "schema.h"
 #include "sink.h"
+#include "sites.h"
 #include "utf8.h"
 
 enum {
@@ -28,6 +29,8 @@ struct heap {
     /* What HPROF's own records of the samples need. */
     struct arena scratch;
     uint32_t *class_names, *method_names; /* the first of two ids each, or 0 if not sampled */
+    struct hprof_sites sites;
+    uint32_t site_classes; /* the id of the first one's name */
 };
 
 static uint32_t reserve_ids(struct heap *heap, uint32_t count)
@@ -279,21 +282,29 @@ static void put_class(struct heap *heap, enum type_id type)
     put_root(heap, HEAP_CLASS_ROOT, heap->classes[type]);
 }
 
+static void put_method_names(struct heap *heap, const struct profile *profile, uint32_t index)
+{
+    if (heap->method_names[index])
+        return;
+    const struct profile_method *method = &profile->methods[index];
+    heap->method_names[index] = put_name(heap, method->name);
+    put_name(heap, method->descriptor);
+    if (heap->class_names[method->class_index])
+        return;
+    const struct profile_class *owner = &profile->classes[method->class_index];
+    heap->class_names[method->class_index] = put_name(heap, owner->name);
+    put_name(heap, owner->source);
+}
+
 static void put_sampled_names(struct heap *heap, const struct profile *profile)
 {
-    for (uint32_t i = 0; i < profile->timing.frame_count; i++) {
-        uint32_t index = profile->timing.frames[i].method_index;
-        if (heap->method_names[index])
-            continue;
-        const struct profile_method *method = &profile->methods[index];
-        heap->method_names[index] = put_name(heap, method->name);
-        put_name(heap, method->descriptor);
-        if (heap->class_names[method->class_index])
-            continue;
-        const struct profile_class *owner = &profile->classes[method->class_index];
-        heap->class_names[method->class_index] = put_name(heap, owner->name);
-        put_name(heap, owner->source);
-    }
+    for (uint32_t i = 0; i < profile->timing.frame_count; i++)
+        put_method_names(heap, profile, profile->timing.frames[i].method_index);
+    for (uint32_t i = 0; i < heap->sites.count; i++)
+        put_method_names(heap, profile, heap->sites.rows[i].sums.method_index);
+    heap->site_classes = heap->next_id;
+    for (uint32_t i = 0; i < heap->sites.class_count; i++)
+        put_name(heap, heap->sites.classes[i]);
 }
 
 static uint32_t class_serial(uint32_t class_index)
@@ -301,28 +312,37 @@ static uint32_t class_serial(uint32_t class_index)
     return TYPE_COUNT + 1 + class_index;
 }
 
-/* Writes the sampled classes and frames, and returns the id of the first frame. */
+static void put_frame(struct heap *heap, const struct profile *profile, uint32_t index,
+                      uint32_t bci)
+{
+    const struct profile_method *method = &profile->methods[index];
+    uint32_t name = heap->method_names[index], owner = method->class_index;
+    uint32_t line = profile_line_at(method, bci);
+    if (!line)
+        line = (uint32_t)(method->access & ACC_NATIVE ? NATIVE_LINE : UNKNOWN_LINE);
+    uint32_t words[] = {reserve_ids(heap, 1), name, name + 1, heap->class_names[owner] + 1,
+                        class_serial(owner),  line};
+    put_words(heap, TAG_FRAME, words, 6);
+}
+
+/* Writes the classes and frames of the samples and then of the sites, and returns the id of the
+ * first frame. */
 static uint32_t put_frames(struct heap *heap, const struct profile *profile)
 {
-    for (uint32_t i = 0; i < profile->class_count; i++) {
-        if (!heap->class_names[i])
-            continue;
-        uint32_t words[] = {class_serial(i), reserve_ids(heap, 1), TRACE_SERIAL,
-                            heap->class_names[i]};
-        put_words(heap, TAG_LOAD_CLASS, words, 4);
+    for (uint32_t i = 0; i < profile->class_count + heap->sites.class_count; i++) {
+        uint32_t name = i < profile->class_count ? heap->class_names[i]
+                                                 : heap->site_classes + (i - profile->class_count);
+        if (name)
+            put_words(heap, TAG_LOAD_CLASS,
+                      (uint32_t[]){class_serial(i), reserve_ids(heap, 1), TRACE_SERIAL, name}, 4);
     }
-    uint32_t first = reserve_ids(heap, profile->timing.frame_count);
-    for (uint32_t i = 0; i < profile->timing.frame_count; i++) {
-        const struct profile_frame *frame = &profile->timing.frames[i];
-        const struct profile_method *method = &profile->methods[frame->method_index];
-        uint32_t name = heap->method_names[frame->method_index], owner = method->class_index;
-        uint32_t line = profile_line_at(method, frame->bci);
-        if (!line)
-            line = (uint32_t)(method->access & ACC_NATIVE ? NATIVE_LINE : UNKNOWN_LINE);
-        uint32_t words[] = {first + i,           name, name + 1, heap->class_names[owner] + 1,
-                            class_serial(owner), line};
-        put_words(heap, TAG_FRAME, words, 6);
-    }
+    uint32_t first = heap->next_id;
+    for (uint32_t i = 0; i < profile->timing.frame_count; i++)
+        put_frame(heap, profile, profile->timing.frames[i].method_index,
+                  profile->timing.frames[i].bci);
+    for (uint32_t i = 0; i < heap->sites.count; i++)
+        put_frame(heap, profile, heap->sites.rows[i].sums.method_index,
+                  heap->sites.rows[i].sums.bci);
     return first;
 }
 
@@ -395,7 +415,17 @@ static void put_declarations(struct heap *heap, const struct profile *profile)
     }
     uint32_t first_frame = put_frames(heap, profile);
     put_words(heap, TAG_TRACE, (uint32_t[]){TRACE_SERIAL, 0, 0}, 3);
+    uint32_t site_traces = TRACE_SERIAL + 1 + profile->timing.sample_count;
+    for (uint32_t i = 0; i < heap->sites.count; i++)
+        put_words(
+            heap, TAG_TRACE,
+            (uint32_t[]){site_traces + i, 0, 1, first_frame + profile->timing.frame_count + i}, 4);
     put_samples(heap, &profile->timing, first_frame);
+    if (profile->extras & PROFILE_ALLOCATIONS) {
+        begin_record(heap, TAG_SITES);
+        hprof_put_sites(heap->sink, &heap->sites, class_serial(profile->class_count), site_traces);
+        end_record(heap, 0);
+    }
     for (uint32_t i = 0; i < profile->thread_count; i++) {
         uint32_t object = heap->rows[TYPE_THREAD] + i, name = no_group + 1 + i;
         uint32_t words[] = {i + 1, object, TRACE_SERIAL, name, no_group, no_group};
@@ -428,7 +458,8 @@ void hprof_write_binary(struct sink *sink, const struct profile *profile)
     heap.checksum = hprof_checksum(0, sink->bytes, sink->size);
     heap.class_names = ARENA_NEW(&heap.scratch, uint32_t, profile->class_count);
     heap.method_names = ARENA_NEW(&heap.scratch, uint32_t, profile->method_count);
-    if (heap.class_names && heap.method_names)
+    heap.sites = hprof_list_sites(&heap.scratch, profile);
+    if (!heap.scratch.failed)
         put_declarations(&heap, profile);
     if (heap.scratch.failed && !sink->error)
         sink->error = ENOMEM;

@@ -8,7 +8,6 @@
 #define CALLED_BY " < "
 
 enum { MOST_CALLERS = 64, SHOWN_CALLERS = 3 };
-enum { OBJECTS, BYTES, LIVE_OBJECTS, LIVE_BYTES };
 
 static const struct column columns[] = {
     {"method", CELL_METHOD, AT_END},
@@ -110,6 +109,32 @@ static bool is_chosen(const struct selection *selection, const struct profile_al
                          threads[selection->profile->timing.paths[a->path_index].thread_index]));
 }
 
+static struct site site_of(const struct selection *selection, const struct profile_allocation *a,
+                           const char *callers)
+{
+    return (struct site){selection->by_index[a->method_index],
+                         a->bci,
+                         a->class_name,
+                         callers,
+                         {a->objects, a->bytes, a->live_objects, a->live_bytes}};
+}
+
+size_t method_allocations(const struct selection *selection, const struct method *method,
+                          struct site **sites)
+{
+    const struct profile *profile = selection->profile;
+    size_t count = 0;
+    *sites = NEW(struct site, 0);
+    for (uint32_t i = 0; i < profile->allocation_count; i++) {
+        const struct profile_allocation *a = &profile->allocations[i];
+        if (a->method_index != method->index || a->bci == NONE || !is_chosen(selection, a))
+            continue;
+        *sites = must(arena_grow(&memory, count ? *sites : NULL, count, sizeof **sites));
+        (*sites)[count++] = site_of(selection, a, "");
+    }
+    return join_sites(*sites, count);
+}
+
 static void fill(struct table *table, const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -124,19 +149,16 @@ static void fill(struct table *table, const struct selection *selection)
             continue;
         if (a->path_index != NONE && !callers[a->path_index])
             callers[a->path_index] = callers_of(selection, a->path_index);
-        sites[count++] = (struct site){selection->by_index[a->method_index],
-                                       a->bci,
-                                       a->class_name,
-                                       a->path_index == NONE ? "" : callers[a->path_index],
-                                       {a->objects, a->bytes, a->live_objects, a->live_bytes}};
+        sites[count++] = site_of(selection, a, a->path_index == NONE ? "" : callers[a->path_index]);
         bytes += a->bytes;
     }
     for (const struct site *s = sites, *end = s + join_sites(sites, count); s < end; s++) {
         uint32_t line = s->bci == NONE ? 0 : profile_line_at(s->method->data, s->bci);
-        TABLE_ADD(table, METHOD(s->method), MAYBE(s->bci != NONE, s->bci), TEXT(s->class_name),
-                  NUMBER(s->figures[OBJECTS]), NUMBER(s->figures[BYTES]),
-                  SHARE(s->figures[BYTES], bytes), MAYBE(live, s->figures[LIVE_OBJECTS]),
-                  MAYBE(live, s->figures[LIVE_BYTES]), LINE(line), TEXT(s->callers));
+        TABLE_ADD(table, METHOD(s->method), MAYBE(s->bci != NONE && !profile->origin, s->bci),
+                  TEXT(s->class_name), NUMBER(s->figures[SITE_OBJECTS]),
+                  NUMBER(s->figures[SITE_BYTES]), SHARE(s->figures[SITE_BYTES], bytes),
+                  MAYBE(live, s->figures[SITE_LIVE_OBJECTS]),
+                  MAYBE(live, s->figures[SITE_LIVE_BYTES]), LINE(line), TEXT(s->callers));
     }
 }
 
@@ -160,11 +182,13 @@ void note_allocations(struct list *notes, const struct selection *selection)
     for (uint32_t i = 0; i < profile->skip_count; i++)
         if (strstr(profile->skips[i].name, "numbers of live objects"))
             list_add(notes, "Live figures are estimates from a sample: raise memory=");
-    list_add(notes, FORMAT("%s of %s%s; what the VM and native code allocate is not seen",
-                           quantity(total.objects, "object"), quantity(total.bytes, "byte"),
-                           profile->extras & PROFILE_LIVE
-                               ? FORMAT(", %s live", grouped_number(DIGITS, total.live_bytes))
-                               : ""));
+    list_add(notes,
+             FORMAT("%s of %s%s%s", quantity(total.objects, "object"),
+                    quantity(total.bytes, "byte"),
+                    profile->extras & PROFILE_LIVE
+                        ? FORMAT(", %s live", grouped_number(DIGITS, total.live_bytes))
+                        : "",
+                    profile->origin ? "" : "; what the VM and native code allocate is not seen"));
 }
 
 const struct view allocations_view = {"allocations",

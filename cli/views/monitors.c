@@ -45,8 +45,8 @@ static void fill(struct table *table, const struct selection *selection)
     }
     for (const struct site *s = sites, *end = s + join_sites(sites, count); s < end; s++) {
         uint32_t line = s->bci == NONE ? 0 : profile_line_at(s->method->data, s->bci);
-        TABLE_ADD(table, METHOD(s->method), MAYBE(s->bci != NONE, s->bci), TEXT(s->class_name),
-                  NUMBER(s->figures[ENTRIES]), NUMBER(s->figures[WAIT_NS]),
+        TABLE_ADD(table, METHOD(s->method), MAYBE(s->bci != NONE && !profile->origin, s->bci),
+                  TEXT(s->class_name), NUMBER(s->figures[ENTRIES]), NUMBER(s->figures[WAIT_NS]),
                   SHARE(s->figures[WAIT_NS], waited), LINE(line), TEXT(s->callers));
     }
 }
