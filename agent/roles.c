@@ -20,6 +20,13 @@ static const char *const unsteady[] = {
     "java.lang.invoke.MethodHandleNatives.*",
     "java.lang.invoke.MethodHandles$Lookup.*",
     "java.lang.invoke.MethodType.makeImpl",
+    /* JDK 8 makes the objects of its compiler threads on the main thread. */
+    "java.lang.Thread.<init>",
+    /* Set.of and Map.of are walked from a place and in a direction that each run picks anew. */
+    "java.util.ImmutableCollections$Set12$1.next",
+    "java.util.ImmutableCollections$Set12.toArray",
+    "java.util.ImmutableCollections$SetN$SetNIterator.*",
+    "java.util.ImmutableCollections$MapN$MapNIterator.*",
     /* These ask whether they are being compiled. */
     "java.lang.invoke.Invokers.checkCustomized",
     "java.lang.invoke.MethodHandleImpl$CountingWrapper.*",
