@@ -46,6 +46,7 @@ viewer_inputs = \
 	cli/html/src/style/rows.css \
 	cli/html/src/style/theme.css \
 	cli/html/src/view.ts \
+	cli/html/src/warm.ts \
 	cli/html/src/widgets/controls.tsx \
 	cli/html/src/widgets/explorer.tsx \
 	cli/html/src/widgets/flame.tsx \

@@ -68,7 +68,7 @@ static void write_tree(struct page *page, const struct comparison *comparison)
                   NUMBER(new[at].self_bytecodes), NUMBER(old[at].self), NUMBER(new[at].self),
                   NUMBER(old[at].calls), NUMBER(new[at].calls));
     }
-    section_of(page, "tree", table, NULL);
+    sections_of_columns(page, "tree", table);
 }
 
 static void write_difference(struct page *page, struct difference difference, const char *id)

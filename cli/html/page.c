@@ -143,6 +143,17 @@ void section_of(struct page *page, const char *id, struct table table, const str
     section_end(page, id);
 }
 
+void sections_of_columns(struct page *page, const char *id, struct table table)
+{
+    for (size_t i = 0; i < table.column_count; i++) {
+        struct table one = {&table.columns[i], .column_count = 1};
+        for (size_t row = 0; row < table.row_count; row++)
+            table_add(&one, &table_row(&table, row)[i], 1);
+        section_of(page, FORMAT("%s/%s", id, one.columns->name), one, NULL);
+    }
+    free(table.cells);
+}
+
 void table_add_keyed(struct table *table, const char *name, uint64_t key, struct table rows)
 {
     if (!table->columns) {

@@ -30,6 +30,9 @@ void section_end(struct page *page, const char *id);
 /* A section of one table. */
 void section_of(struct page *page, const char *id, struct table table, const struct list *notes);
 
+/* A section for each column of a table, called ID/COLUMN. */
+void sections_of_columns(struct page *page, const char *id, struct table table);
+
 #define EMPTY_TABLE(list) ((struct table){list, .column_count = LENGTH(list)})
 
 /* Frees `rows`, after appending them to `table` with `key` in a first column of that name. */

@@ -48,7 +48,7 @@ static void write_calls(struct page *page, const struct selection *all, struct c
                   NUMBER(node->thread_index), NUMBER(node->sums.calls),
                   NUMBER(node->sums.self_bytecodes), NUMBER(weights[tree->preorder[i]]));
     }
-    section_of(page, "tree", table, NULL);
+    sections_of_columns(page, "tree", table);
 }
 
 static void write_sites(struct page *page, const struct selection *all,
@@ -66,7 +66,7 @@ static void write_sites(struct page *page, const struct selection *all,
         TABLE_ADD(&table, METHOD(method), NUMBER(node->size), MAYBE(node->bci != NONE, node->bci),
                   LINE(line));
     }
-    section_of(page, "sites", table, NULL);
+    sections_of_columns(page, "sites", table);
 }
 
 static void write_samples(struct page *page, const struct selection *all,

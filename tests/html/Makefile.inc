@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/html/Sampler.java tests/html/drive.cjs

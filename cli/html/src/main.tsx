@@ -2,6 +2,7 @@ import { render } from "preact";
 import { page } from "./data/page";
 import { DiffPage } from "./diff";
 import { ProfilePage } from "./profile";
+import { warmUp } from "./warm";
 import "./style/theme.css";
 import "./style/layout.css";
 import "./style/rows.css";
@@ -12,11 +13,13 @@ addEventListener("DOMContentLoaded", () => {
   const root = document.getElementById("app");
   if (!root) return;
   try {
-    if (!page().kind) throw new Error("the file was cut short");
-    document.title = `${page().title} · bprof`;
-    root.textContent = "";
-    render(page().kind === "diff" ? <DiffPage /> : <ProfilePage />, root);
-  } catch (error) {
-    root.textContent = `This profile cannot be shown: ${(error as Error).message}`;
+    if (!page().kind) throw new Error("no settings");
+  } catch {
+    root.textContent = "This file is damaged or was cut short. Export the profile again.";
+    return;
   }
+  document.title = `${page().title} · bprof`;
+  root.textContent = "";
+  render(page().kind === "diff" ? <DiffPage /> : <ProfilePage />, root);
+  if (page().kind === "profile") warmUp();
 });

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { methodOfKey, page } from "./data/page";
 import { load } from "./data/sections";
 import { kindLayers, timeAxis } from "./data/series";
-import { type Range, scopeNames, Slice } from "./data/slice";
+import { type Range, scopeNames, Slice, wholeRun } from "./data/slice";
 import { cellText, columnTitle, NOT_MEASURED } from "./format";
 import { Code } from "./panes/code";
 import { Allocations, Monitors } from "./panes/extras";
@@ -145,7 +145,8 @@ export function ProfilePage() {
   const { thread, from, to } = view;
   const slice = useMemo(() => {
     const scope = thread ? Math.max(scopeNames().indexOf(thread, 1), 0) : 0;
-    return new Slice(scope, rangeOf({ from, to }));
+    const range = rangeOf({ from, to });
+    return range ? new Slice(scope, range) : wholeRun(scope);
   }, [thread, from, to]);
   const method = useMemo(() => methodOfKey(view.method), [view.method]);
   const tabs = TABS.filter(({ id, optional }) => !optional || page().has(id));

@@ -2,7 +2,7 @@
  * The call tree as people see it: threads merged, filtered methods passed over, and perhaps
  * inverted. Branches unfold on demand, so the cost follows what is on the screen.
  */
-import { add, type Count, falling } from "./count";
+import { add, type Count, type Counts, falling } from "./count";
 import { names } from "./page";
 import { type Measure, NONE, type Tree } from "./tree";
 
@@ -38,7 +38,7 @@ export class Branch {
     return root;
   }
 
-  private addUp(figures: Count[]): Count {
+  private addUp(figures: Counts): Count {
     let total: Count = 0;
     for (const node of this.members) total = add(total, figures[node]);
     return total;
@@ -63,8 +63,14 @@ export class Branch {
         for (let node = member + 1; node < end; node += kept[methods[node]] ? sizes[node] : 1)
           if (kept[methods[node]]) take(node, node);
       } else if (!this.parent) {
-        for (let node = member + 1; node < end; node++)
-          if (kept[methods[node]] && measures.some(({ self }) => self[node])) take(node, node);
+        measures.forEach((measure, rank) => {
+          const earlier = measures.slice(0, rank);
+          const isNew = (node: number) =>
+            measure.self[node] && !earlier.some(({ self }) => self[node]);
+          tree.visit(measure, (node, method) => kept[method] && isNew(node) && take(node, node), [
+            member,
+          ]);
+        });
       } else {
         let caller = parents[this.cursors[at]];
         while (methods[caller] !== NONE && !kept[methods[caller]]) caller = parents[caller];
@@ -124,12 +130,14 @@ export function locate(root: Branch, matches: (method: number) => boolean, most:
   tree.visit(
     measures[0],
     (node, method) => {
-      if (kept[method] && matches(method)) nodes.push(node);
+      if (nodes.length === most && total[node] <= total[nodes[most - 1]]) return;
+      if (!kept[method] || !matches(method)) return;
+      nodes.push(node);
+      nodes.sort((a, b) => falling(total[a], total[b])).splice(most);
     },
     roots,
   );
-  nodes.sort((a, b) => falling(total[a], total[b]));
-  return nodes.slice(0, most).map((node) => {
+  return nodes.map((node) => {
     const path = [];
     for (let at = node; tree.methods[at] !== NONE; at = tree.parents[at])
       if (kept[tree.methods[at]]) path.push(tree.methods[at]);

@@ -10,21 +10,26 @@ export function add(a: Count, b: Count): Count {
   return Number.isSafeInteger(Number(sum)) ? Number(sum) : sum;
 }
 
-export function sum(counts: Iterable<Count | null>): Count {
+/** A figure for each row or node. Doubles are much quicker, and serve where no sum can round. */
+export type Counts = Float64Array | Count[];
+
+export function sum(counts: ArrayLike<Count | null>): Count {
   let total: Count = 0;
-  for (const count of counts) if (count) total = add(total, count);
+  for (let at = 0; at < counts.length; at++) total = add(total, counts[at] ?? 0);
   return total;
 }
 
-export function largest(counts: Iterable<Count | null>): number {
+export function largest(counts: ArrayLike<Count | null>): number {
   let most = 0;
-  for (const count of counts) if (count) most = Math.max(most, Math.abs(Number(count)));
+  for (let at = 0; at < counts.length; at++) most = Math.max(most, Math.abs(Number(counts[at])));
   return most;
 }
 
 export const shareOf = (part: Count, whole: Count) => (whole ? Number(part) / Number(whole) : 0);
 
-export const zeros = (length: number) => new Array<Count>(length).fill(0);
+/** Room for sums of up to `most`. */
+export const zeros = (length: number, most: Count): Counts =>
+  typeof most === "number" ? new Float64Array(length) : new Array<Count>(length).fill(0);
 
 /** For `sort`: the larger comes first. */
 export const falling = (a: Count, b: Count) => (a > b ? -1 : a < b ? 1 : 0);

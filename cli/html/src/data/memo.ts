@@ -12,4 +12,9 @@ export function once<V>(make: () => V): () => V {
   return () => get(null);
 }
 
-export const indices = (length: number) => Array.from({ length }, (_, index) => index);
+/** The numbers below `length` that pass. */
+export function indices(length: number, keeps?: (index: number) => boolean): number[] {
+  const kept = [];
+  for (let index = 0; index < length; index++) if (!keeps || keeps(index)) kept.push(index);
+  return kept;
+}

@@ -72,9 +72,9 @@ export function splitLabel(method: number): [string, string] {
 const searchable = once(() => names().labels.map((_, method) => fullLabel(method).toLowerCase()));
 
 export function methodMatcher(query: string): (method: number) => boolean {
-  const texts = searchable();
   const wanted = query.toLowerCase();
-  return (method) => texts[method].includes(wanted);
+  const found = searchable().map((text) => text.includes(wanted));
+  return (method) => found[method];
 }
 
 /** What the URL calls a method. Versions of one class get a semicolon each to tell them apart. */

@@ -16,9 +16,8 @@ const unpack = memo((id: string): Section => {
 /** Numbers that a double cannot hold come as strings. */
 function widen({ type, cells }: Column) {
   if (type === "text") return;
-  cells.forEach((cell, row) => {
-    if (typeof cell === "string") cells[row] = BigInt(cell);
-  });
+  for (let row = 0; row < cells.length; row++)
+    if (typeof cells[row] === "string") cells[row] = BigInt(cells[row] ?? 0);
 }
 
 const tables = memo((id: string) =>

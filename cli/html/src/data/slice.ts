@@ -17,9 +17,9 @@ export interface Range {
 
 export type Metric = "time" | "bytecodes";
 
-export const callTree = once(() => new Tree(load("tree")));
+export const callTree = once(() => new Tree("tree"));
 /** The sampled stacks, with a node for each instruction. */
-const siteTree = once(() => new Tree(load("sites")));
+export const siteTree = once(() => new Tree("sites"));
 
 const WHOLE_RUN = "whole run";
 const ALL_THREADS = "all threads";
@@ -47,6 +47,15 @@ function timeColumns(table: Table, keys: number[], sums: Map<number, Sums>) {
 const sharesOf = (parts: (Count | null)[], whole: Count): Cell[] =>
   parts.map((part) => (part === null ? null : shareOf(part, whole)));
 
+let latest: Slice | undefined;
+const allThreads = once(() => new Slice(0, null));
+
+/** Keeps what has been added up for all threads, and for the last one that was chosen. */
+export function wholeRun(scope: number): Slice {
+  if (!scope) return allThreads();
+  return (latest = latest?.scope === scope ? latest : new Slice(scope, null));
+}
+
 export class Slice {
   /** The scope that has this one's instruction counts. */
   private readonly countScope: number;
@@ -62,7 +71,7 @@ export class Slice {
     !this.scope || load("page", "threads").numbers("scope")[thread] === this.scope;
 
   roots = once(() => {
-    const threads = callTree().table.numbers("thread");
+    const threads = callTree().column("thread") as number[];
     return callTree().roots.filter((root) => this.hasThread(threads[root]));
   });
 
@@ -71,22 +80,25 @@ export class Slice {
     const table = load("samples");
     const [times, threads] = [table.numbers("time_ns"), table.numbers("thread")];
     const { from, to } = this.range ?? { from: 0, to: Infinity };
-    return indices(table.length).filter(
+    return indices(
+      table.length,
       (row) => times[row] >= from && times[row] < to && this.hasThread(threads[row]),
     );
   });
 
-  private addSamples(tree: Tree, place: string, figure: string): Measure {
+  private addSamples(tree: Tree, place: string): Measure {
     const nodes = load("samples").numbers(place);
-    const figures = load("samples").counts(figure);
-    const self = zeros(tree.table.length);
+    const figures = load("samples").counts("weight");
+    const self = zeros(tree.sizes.length, sum(figures));
     for (const row of this.samples()) self[nodes[row]] = add(self[nodes[row]], figures[row] ?? 0);
     return tree.measure(self);
   }
 
   measure = memo((metric: Metric | "calls"): Measure => {
-    if (metric === "time" && this.range) return this.addSamples(callTree(), "node", "weight");
-    return callTree().measureColumn(metric, this.roots());
+    if (!this.range) return callTree().measureColumn(metric, this.roots());
+    return metric === "time"
+      ? this.addSamples(callTree(), "node")
+      : wholeRun(this.scope).measure(metric);
   });
 
   whole = (metric: Metric) => sum(this.roots().map((root) => this.measure(metric).total[root]));
@@ -151,7 +163,7 @@ export class Slice {
     return new Table([...table.columns, share]).replace({}, this.countCaveat());
   }
 
-  private siteWeights = once(() => this.addSamples(siteTree(), "site", "weight"));
+  private siteWeights = once(() => this.addSamples(siteTree(), "site"));
 
   /** One method's rows of the views instructions, lines or branches, or of its caught throws. */
   figures(view: "instructions" | "lines" | "branches" | "throws", method: number): Table {
@@ -160,7 +172,7 @@ export class Slice {
     const position = { instructions: "bci", lines: "line", branches: "", throws: "" }[view];
     if (!position || !table.length || (!this.range && this.scope === this.countScope))
       return table.replace({}, this.countCaveat());
-    const positions = siteTree().table.counts(position);
+    const positions = siteTree().column(position);
     const sums = siteTree().sumBy(this.siteWeights(), (node, owner) =>
       owner === method ? Number(positions[node] ?? NONE) : NONE,
     );

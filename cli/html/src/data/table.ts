@@ -56,13 +56,9 @@ export class Table {
     return new Table(columns, this.notes);
   }
 
-  filter(keeps: (row: number) => boolean): Table {
-    return this.pick(indices(this.length).filter(keeps));
-  }
-
   where(name: string, value: Cell): Table {
     const cells = this.cells(name);
-    return this.filter((row) => cells[row] === value);
+    return this.pick(indices(this.length, (row) => cells[row] === value));
   }
 
   only(...names: string[]): Table {
@@ -94,8 +90,10 @@ export function rank(column: Column, reversed = false): number[] {
   const given = column.cells as Count[];
   const cells = column.signed ? given.map((cell) => (cell < 0 ? -cell : cell)) : given;
   const sign = rises(column) === reversed ? 1 : -1;
-  const known: number[] = [];
-  const empty: number[] = [];
-  column.cells.forEach((cell, row) => (cell === null ? empty : known).push(row));
-  return known.sort((a, b) => sign * falling(cells[a], cells[b])).concat(empty);
+  // Most sampled figures are zero, and need no sorting.
+  const zero = indices(cells.length, (row) => cells[row] === 0);
+  const empty = indices(cells.length, (row) => cells[row] === null);
+  const rest = indices(cells.length, (row) => cells[row] !== 0 && cells[row] !== null);
+  rest.sort((a, b) => sign * falling(cells[a], cells[b]));
+  return sign > 0 ? rest.concat(zero, empty) : zero.concat(rest, empty);
 }

@@ -1,12 +1,12 @@
 /** A call tree that the command has laid out in preorder, and sums of weights over it. */
-import { add, type Count, zeros } from "./count";
-import { indices } from "./memo";
-import type { Table } from "./table";
+import { add, type Count, type Counts, sum, zeros } from "./count";
+import { memo } from "./memo";
+import { load } from "./sections";
 
 /** One figure, by node. */
 export interface Measure {
-  self: Count[];
-  total: Count[];
+  self: Counts;
+  total: Counts;
 }
 
 export interface Sums {
@@ -18,44 +18,57 @@ export const NONE = -1;
 
 export class Tree {
   /** NONE at a root, which stands for a thread. */
-  readonly methods: number[];
+  readonly methods: Int32Array;
   /** Of each node's subtree. */
-  readonly sizes: number[];
+  readonly sizes: Int32Array;
   readonly parents: Int32Array;
   readonly roots: number[] = [];
 
-  constructor(readonly table: Table) {
-    this.methods = table.counts("method").map((method) => Number(method ?? NONE));
-    this.sizes = table.numbers("size");
-    this.parents = new Int32Array(table.length).fill(NONE);
-    for (let root = 0; root < table.length; root += this.sizes[root]) this.roots.push(root);
-    for (const node of indices(table.length)) {
-      const end = node + this.sizes[node];
-      for (let child = node + 1; child < end; child += this.sizes[child])
-        this.parents[child] = node;
+  /** Each column is a section of its own, since a tree may have a million nodes. */
+  constructor(private readonly id: string) {
+    const sizes = (this.sizes = new Int32Array(this.column("size") as number[]));
+    const parents = (this.parents = new Int32Array(sizes.length).fill(NONE));
+    this.methods = new Int32Array(this.column("method") as number[]);
+    for (let root = 0; root < sizes.length; root += sizes[root]) {
+      this.roots.push(root);
+      this.methods[root] = NONE;
     }
+    for (let node = 0; node < sizes.length; node++)
+      for (let child = node + 1; child < node + sizes[node]; child += sizes[child])
+        parents[child] = node;
   }
 
-  measure(self: Count[]): Measure {
-    const total = self.slice();
-    for (let node = total.length - 1; node > 0; node--) {
-      const parent = this.parents[node];
-      if (parent !== NONE && total[node]) total[parent] = add(total[parent], total[node]);
-    }
+  column(name: string): (Count | null)[] {
+    return load(`${this.id}/${name}`).counts(name);
+  }
+
+  measure(self: Counts): Measure {
+    const { parents } = this;
+    const total: Counts = self.slice();
+    for (let node = total.length - 1; node > 0; node--)
+      if (total[node] && parents[node] !== NONE)
+        total[parents[node]] = add(total[parents[node]], total[node]);
     return { self, total };
   }
 
   /** A column's figures under `roots`, and zero elsewhere. */
   measureColumn(name: string, roots = this.roots): Measure {
-    const cells = this.table.counts(name);
-    const self = zeros(cells.length);
+    const { sizes } = this;
+    const cells = this.column(name);
+    const self = zeros(cells.length, this.sumOf(name));
     for (const root of roots)
-      for (let node = root; node < root + this.sizes[root]; node++) self[node] = cells[node] ?? 0;
+      for (let node = root; node < root + sizes[root]; node++) self[node] = cells[node] ?? 0;
     return this.measure(self);
   }
 
+  private sumOf = memo((name: string) => sum(this.column(name)));
+
   /** Visits, in preorder, the frames that have some weight. */
-  visit({ total }: Measure, visitor: (node: number, method: number) => void, roots = this.roots) {
+  visit(
+    { total }: Measure,
+    visitor: (node: number, method: number) => unknown,
+    roots = this.roots,
+  ) {
     const { methods, sizes } = this;
     for (const root of roots)
       for (let node = root + 1; node < root + sizes[root]; node += total[node] ? 1 : sizes[node])

@@ -96,7 +96,7 @@ const THREADS = [["program", "Program"] as const, ["all", "With JIT and GC"] as 
 /** The roots of the program's own threads, if both they and the VM's have some weight. */
 function programRoots(slice: Slice, metric: Metric): number[] | null {
   const kinds = load("page", "threads").texts("kind");
-  const threads = callTree().table.numbers("thread");
+  const threads = callTree().column("thread") as number[];
   const own = slice.roots().filter((root) => kinds[threads[root]] === "program");
   const weight = sum(own.map((root) => slice.measure(metric).total[root]));
   return weight && weight < slice.whole(metric) ? own : null;

@@ -1,5 +1,6 @@
 /** Which methods the call graph shows, and where. */
 import { Graph, layout } from "@dagrejs/dagre";
+import { indices } from "../data/memo";
 import { names, originOf } from "../data/page";
 import { callTree } from "../data/slice";
 import { type Measure, NONE } from "../data/tree";
@@ -50,9 +51,15 @@ export function chooseMethods(measure: Measure, most: number): number[] {
     if (tree.methods[tree.parents[node]] === NONE && originOf(method) === "vm") return;
     scores[method] += (1 + TOTAL_WORTH) * Number(measure.total[node]) - heaviestChild[node];
   });
-  const least = scores.slice().sort().at(-most) ?? 0;
-  return [...scores.keys()]
-    .filter((method) => kept[method] && scores[method] && scores[method] >= least)
+  const least =
+    scores
+      .map((score, method) => score * kept[method])
+      .sort()
+      .at(-most) ?? 0;
+  return indices(
+    kept.length,
+    (method) => scores[method] * kept[method] > 0 && scores[method] >= least,
+  )
     .sort((a, b) => scores[b] - scores[a])
     .slice(0, most);
 }

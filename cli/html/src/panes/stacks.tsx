@@ -11,7 +11,7 @@ import type { PaneProps } from "./pane";
 /** The rows of the view `stacks` for each thread, which the column `stack` numbers. */
 function splitStacks(stacks: Table) {
   const numbers = stacks.numbers("stack");
-  const firsts = indices(stacks.length).filter((row) => !row || numbers[row] !== numbers[row - 1]);
+  const firsts = indices(stacks.length, (row) => !row || numbers[row] !== numbers[row - 1]);
   const threads = stacks.pick(firsts);
   const depths = threads.find("depth");
   return depths ? threads.pick(rank(depths)) : threads;

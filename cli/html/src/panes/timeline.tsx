@@ -74,15 +74,16 @@ const threadTracks = once((): Track[] => {
   }));
 });
 
-/** The sampled weight in the range, by scope. Scope 0 has that of the selected threads. */
+/** The sampled weight in the range, by scope.  */
 function weighScopes(slice: Slice): (Count | undefined)[] {
   const scopes = load("page", "threads").numbers("scope");
   const samples = load("samples");
   const [threads, weights] = [samples.numbers("thread"), samples.numbers("weight")];
   const sums: (Count | undefined)[] = [];
-  for (const row of slice.samples())
-    for (const scope of new Set([0, scopes[threads[row]]]))
-      sums[scope] = add(sums[scope] ?? 0, weights[row]);
+  for (const row of slice.samples()) {
+    const scope = scopes[threads[row]];
+    sums[scope] = add(sums[scope] ?? 0, weights[row]);
+  }
   return sums;
 }
 
