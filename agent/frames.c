@@ -17,7 +17,7 @@ struct known_method {
     jmethodID id;
     const struct method *method; /* NULL if it has no probes */
     struct crw_plan *plan;       /* NULL if another agent has moved them */
-    bool is_runtime;
+    bool is_runtime, is_constructor;
     UT_hash_handle hh;
 };
 
@@ -28,6 +28,7 @@ static void identify(struct frame_map *map, struct known_method *known)
     bool is_stale = origin.method && !classes_is_current(origin.method->version);
     known->method = is_stale ? NULL : origin.method;
     known->is_runtime = origin.is_runtime;
+    known->is_constructor = origin.name && strcmp(origin.name, "<init>") == 0;
     if (origin.unchanged)
         skips_add_running(origin.cls.name, origin.unchanged);
     else if (is_stale && !origin.moved)
@@ -63,12 +64,17 @@ static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmti
 {
     const struct known_method *known = look_up(map, stack[i].method);
     struct crw_stop stop = {CRW_STOP_NOT_ENTERED, 0, 1};
-    if (!known->plan || stack[i].location < 0)
+    if (!known->plan)
         return stop;
+    /* CVM has no location for a frame that it has inlined. */
+    if (stack[i].location < 0 || stack[i].location >= known->method->probed.code_size)
+        return (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
     enum crw_hint hint = CRW_HINT_NONE;
     jint state = 0;
-    if (i > 0 && (!look_up(map, stack[i - 1].method)->is_runtime ||
-                  runtime_is_before_store(stack[i - 1].location)))
+    if (i > 0 && look_up(map, stack[i - 1].method)->is_constructor)
+        hint = CRW_HINT_CONSTRUCTING;
+    else if (i > 0 && (!look_up(map, stack[i - 1].method)->is_runtime ||
+                       runtime_is_before_store(stack[i - 1].location)))
         hint = CRW_HINT_UNCOUNTED;
     else if (i == 0 && (*jvmti)->GetThreadState(jvmti, thread, &state) == JVMTI_ERROR_NONE &&
              state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)

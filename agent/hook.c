@@ -119,6 +119,7 @@ static bool add_probes(struct arena *arena, const struct crw_class *cls, int64_t
     const struct crw_options crw_options = {.style = store->style,
                                             .thread_field = is_thread ? store->thread_field : NULL,
                                             .tree = options.cpu == PROFILE_CPU_TIMES,
+                                            .marks_sites = cvm_is_here(),
                                             .role = roles_of,
                                             .heap = sizes_heap(NULL)};
     bool changed = is_on && classes_rewrite(arena, cls, &crw_options, loader_id, out);

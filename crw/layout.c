@@ -343,7 +343,7 @@ static void write_catch_alls(const struct crw_plan *plan, struct writer *out)
         for (uint32_t i = first; s < plan->site_count; i++) {
             const struct step *step = &flow->steps[i];
             if (!flow->blocks[step->block].reached || step->constructs ||
-                step->unconstructed != unconstructed)
+                step->unconstructed != unconstructed || (i > first && plan->options.marks_sites))
                 break;
             if (step->may_throw)
                 last = plan->site_steps[s++];

@@ -40,7 +40,7 @@ struct layout {
     struct place *places;           /* per step, and one for the end of the original code */
     struct handler_place *handlers; /* per block */
     uint32_t *pads;                 /* per edge; 0 for none */
-    uint32_t *calls;                /* per arc: where its probe calls the runtime; 0 for none */
+    uint32_t *calls;                /* per arc: see probe_arc */
     struct landing *landings;       /* by offset */
     uint32_t landing_count;
     uint32_t entry_counted; /* the offset from which the call has been counted */

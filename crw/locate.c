@@ -41,6 +41,35 @@ static bool is_reporting(const struct crw_plan *plan, uint32_t step, uint32_t of
     return allocation && allocation->reported && offset > plan->layout->places[step].at;
 }
 
+/* An interpreter, and CVM's JIT, stop a thread where a jump has just taken it. */
+static struct crw_stop stop_on_arrival(const struct crw_plan *plan, uint32_t step, uint32_t offset)
+{
+    const struct flow *flow = &plan->flow;
+    uint32_t b = flow->steps[step].block;
+    bool is_local = plan_counts_locally(plan, b);
+    if (step == flow->blocks[b].first && offset == plan->layout->places[step].label &&
+        !has_one_way_in(flow, b))
+        return is_local ? stop_at(plan, step)
+                        : (struct crw_stop){CRW_STOP_BETWEEN, node_before(b), 1};
+    for (uint32_t in = flow->blocks[b].first_in; in != NONE && is_local;
+         in = flow->edges[in].next_in)
+        if (plan->layout->pads[in] == offset &&
+            flow->blocks[flow->edges[in].from].loop == flow->blocks[b].loop)
+            return stop_at(plan, step);
+    return stop_before_count(plan, offset);
+}
+
+/* No handler covers a call of super(), so nothing marks it. It ends its block. */
+static uint32_t unmarked_call(const struct crw_plan *plan, uint32_t step, uint32_t offset)
+{
+    const struct flow *flow = &plan->flow;
+    if (!plan->options.marks_sites || step == flow->step_count ||
+        (flow->steps[step].may_throw && offset == plan->layout->places[step].at))
+        return NONE;
+    uint32_t last = flow->blocks[flow->steps[step].block].last;
+    return flow->steps[last].constructs ? last : NONE;
+}
+
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out)
 {
@@ -48,7 +77,11 @@ bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enu
         return false;
     const struct place *places = plan->layout->places;
     uint32_t step = step_around(plan, offset);
-    if (offset == 0 || (offset < plan->layout->entry_counted && hint == CRW_HINT_UNCOUNTED))
+    uint32_t call = hint == CRW_HINT_CONSTRUCTING ? unmarked_call(plan, step, offset) : NONE;
+    bool uncounted = hint == CRW_HINT_UNCOUNTED || hint == CRW_HINT_CONSTRUCTING;
+    if (call != NONE)
+        *out = stop_at(plan, call);
+    else if (offset == 0 || (offset < plan->layout->entry_counted && uncounted))
         *out = (struct crw_stop){CRW_STOP_NOT_ENTERED, 0, 1};
     else if (hint == CRW_HINT_LOCKING && step > 0 && offset == places[step - 1].at + 1 &&
              plan->flow.steps[step - 1].insn.opcode == OP_MONITORENTER)
@@ -56,7 +89,9 @@ bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enu
     else if (step < plan->flow.step_count &&
              (offset == places[step].at || is_reporting(plan, step, offset)))
         *out = stop_at(plan, step);
-    else if (hint == CRW_HINT_UNCOUNTED)
+    else if (plan->options.style == CRW_ARRAYS && step < plan->flow.step_count)
+        *out = stop_on_arrival(plan, step, offset);
+    else if (uncounted)
         *out = stop_before_count(plan, offset);
     else
         *out = (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};

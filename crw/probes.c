@@ -225,11 +225,12 @@ uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth)
             return 0;
         }
     }
+    uint32_t start = (uint32_t)p->code->size;
     if (off_heap(p) && p->locals.frame != NONE)
         pass(p, &p->plan->graph.arcs[arc], depth);
     else
         add(p, (struct addition){counter, NONE, NONE}, depth);
-    return off_heap(p) ? (uint32_t)p->code->size - CALL_LENGTH : 0;
+    return off_heap(p) ? (uint32_t)p->code->size - CALL_LENGTH : start;
 }
 
 void probe_flush(struct probes *p, uint32_t header, uint32_t depth)

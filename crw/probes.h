@@ -30,7 +30,7 @@ struct probes probes_begin(const struct crw_plan *plan, struct writer *code, str
 uint32_t probe_entry(struct probes *p);
 
 /* Counts one passage of `arc`, if it has a counter. `depth` is that of the operand stack. Returns
- * the offset of the call to the runtime, or 0 if there is none. */
+ * the offset of the call to the runtime, or in the array style of the probe; 0 for neither. */
 uint32_t probe_arc(struct probes *p, uint32_t arc, uint32_t depth);
 
 /* Moves what a loop has kept in locals to memory. */

@@ -83,6 +83,9 @@ struct crw_options {
      * call CRW_ADOPT first, and so does whatever has just assigned to the field. */
     const char *thread_field;
     bool tree; /* report entries and exits, for a calling-context tree */
+    /* Start an entry of the exception table at each instruction that can throw. CVM's JIT maps only
+     * such offsets and jump targets, and places a frame at the latest. */
+    bool marks_sites;
     /* A set of enum crw_role, or NULL for none. */
     unsigned (*role)(const struct crw_class *cls, const struct crw_method *method);
     struct crw_heap heap;
@@ -178,6 +181,7 @@ enum crw_hint {
     CRW_HINT_LOCKING,   /* it waits for a monitor: interpreters report the offset after monitorenter
                          */
     CRW_HINT_UNCOUNTED, /* if it is in a probe, that has not counted yet */
+    CRW_HINT_CONSTRUCTING, /* the same, and what it has called is a constructor */
 };
 
 /* Finds `offset` of the rewritten code. False when memory is short. */
