@@ -218,16 +218,16 @@ struct crw_plan *catalog_plan(struct catalog *c, struct arena *arena, const stru
                                      : NULL;
 }
 
-static uint32_t named_class(struct catalog *c, const char *name)
+uint32_t catalog_class(struct catalog *c, const char *name, bool fresh)
 {
-    uint32_t index = find_name(c->classes, name);
+    uint32_t index = fresh ? PROFILE_NONE : find_name(c->classes, name);
     return index == PROFILE_NONE ? add_class(c, name) : index;
 }
 
 uint32_t catalog_uncounted(struct catalog *c, const char *class_name, const char *name,
                            const char *descriptor, uint32_t access)
 {
-    return intern(c, (struct profile_method){.class_index = named_class(c, class_name),
+    return intern(c, (struct profile_method){.class_index = catalog_class(c, class_name, false),
                                              .name = name,
                                              .descriptor = descriptor,
                                              .access = access,

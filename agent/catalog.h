@@ -20,6 +20,8 @@ uint32_t catalog_method(struct catalog *catalog, const struct method *method);
 /* A method without probes, by its names in UTF-8, the class's with dots. */
 uint32_t catalog_uncounted(struct catalog *catalog, const char *class_name, const char *name,
                            const char *descriptor, uint32_t access);
+/* The class that catalog_uncounted would take for this name. With `fresh`, a new version. */
+uint32_t catalog_class(struct catalog *catalog, const char *name, bool fresh);
 /* A C function or a stub. */
 uint32_t catalog_symbol(struct catalog *catalog, const char *library, const char *name);
 /* A label in brackets, such as [lost]. */

@@ -8,6 +8,7 @@
 #include "counting.h"
 #include "meters.h"
 #include "sampler/sampler.h"
+#include "step/steps.h"
 #include "threads.h"
 #include "virtual.h"
 
@@ -88,8 +89,10 @@ static const char *begin_work(struct turn *turn)
     if (!turn->env)
         return "the VM takes no further thread";
     turn->was_muted = threads_mute(turn->env, true);
-    if ((*turn->env)->PushLocalFrame(turn->env, LOCAL_REFERENCES) == JNI_OK)
+    if ((*turn->env)->PushLocalFrame(turn->env, LOCAL_REFERENCES) == JNI_OK) {
+        steps_mute(true);
         return NULL;
+    }
     vm_failed(turn->env);
     threads_mute(turn->env, turn->was_muted);
     if (turn->attached)
@@ -100,6 +103,7 @@ static const char *begin_work(struct turn *turn)
 static const char *end_turn(struct turn *turn, const char *result)
 {
     (*turn->env)->PopLocalFrame(turn->env, NULL);
+    steps_mute(false);
     threads_mute(turn->env, turn->was_muted);
     if (turn->attached)
         vm_detach();
@@ -151,12 +155,15 @@ static const char *change_options(JNIEnv *env, struct arena *arena, const char *
         return arena_printf(arena, "already measuring with other options (%s); stop it first",
                             *options.given ? options.given : "the defaults");
     error = error ? error : control_check(arena, &parsed);
+    steps_adjust(&parsed);
     error = error ? error : counting_obstacle(env, &parsed);
+    error = error ? error : steps_obstacle(&parsed);
     const struct options *kept = error ? NULL : keep_options(given);
     if (!kept)
         return error ? error : NO_MEMORY;
     forget(env);
     options = *kept;
+    steps_adjust(&options);
     return NULL;
 }
 
@@ -183,7 +190,7 @@ const char *session_start(struct arena *arena, const char *given)
     else if (strcmp(all, options.given) != 0)
         error = change_options(turn.env, arena, all);
     else if (state != SESSION_MEASURING)
-        error = counting_obstacle(turn.env, &options);
+        error = options.step ? steps_obstacle(&options) : counting_obstacle(turn.env, &options);
     if (!error && state != SESSION_MEASURING)
         measure(turn.env);
     return end_turn(&turn, error);
@@ -275,6 +282,7 @@ const char *session_opcodes(struct arena *arena, uint64_t all[ISA_OPCODES],
 void session_load(const struct options *given)
 {
     options = *given;
+    steps_adjust(&options);
     launch_options = attached_late ? "" : options.given;
     restart_clock();
     virtual_enable();

@@ -7,6 +7,7 @@
 #include "meter.h"
 #include "sampler/ticks.h"
 #include "skips.h"
+#include "step/steps.h"
 #include "threads.h"
 
 enum { SHORTEST_PERIOD_NS = 50000000, THRIFT = 400 }; /* a period lasts this many readings */
@@ -132,7 +133,9 @@ static void class_prepare(JNIEnv *env, jclass klass)
 
 static struct profile_period read_now(JNIEnv *env)
 {
-    return (struct profile_period){monotonic_ns(), 0, threads_estimate_bytecodes(env), classes};
+    uint64_t bytecodes =
+        options.step ? steps_estimate_bytecodes() : threads_estimate_bytecodes(env);
+    return (struct profile_period){monotonic_ns(), 0, bytecodes, classes};
 }
 
 static struct profile_period period_until(struct profile_period now)

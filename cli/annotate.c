@@ -139,7 +139,8 @@ static const char *remarks(const struct method *method, const struct profile_wal
     const struct insn *insn = &walk->insn;
     uint64_t count = has_counts(method) ? counts->insns[walk->index] : 0;
     const char *text = "";
-    if (count && insn->flags & OPCODE_BRANCHES && !insn_is_switch(insn)) {
+    if (count && insn->flags & OPCODE_BRANCHES && !insn_is_switch(insn) &&
+        isa_knows_taken(method->data, insn)) {
         uint64_t taken = jumps_between(counts, insn->bci, insn->target);
         text = FORMAT("  (taken %s, %s)", grouped_number(DIGITS, taken),
                       percent(DIGITS, share_of(taken, count)));

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "code/classpath.h"
 #include "hprof.h"
 #include "legacy/legacy.h"
 #include "text.h"
@@ -83,6 +84,8 @@ static bool load(const char *path, struct profile *out)
 #endif
     if (fault)
         say("%s: %s", path, fault);
+    else
+        classpath_complete(out);
     return !fault;
 }
 

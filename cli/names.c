@@ -71,7 +71,7 @@ bool is_jdk_class(const char *class_name)
     /* Many libraries live under javax and com.sun too, so those are listed by package. */
     /* clang-format off */
     static const char *const library[] = {
-        "java.", "jdk.", "sun.", "javax.accessibility.", "javax.annotation.processing.",
+        "java.", "jdk.", "sun.", "android.", "com.android.icu.", "dalvik.", "libcore.", "javax.accessibility.", "javax.annotation.processing.",
         "javax.crypto.", "javax.imageio.", "javax.lang.", "javax.management.", "javax.naming.",
         "javax.net.", "javax.print.", "javax.rmi.", "javax.script.", "javax.security.",
         "javax.smartcardio.", "javax.sound.", "javax.sql.", "javax.swing.", "javax.tools.",

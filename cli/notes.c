@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa.h"
 #include "names.h"
 #include "table.h"
 #include "text.h"
@@ -160,6 +161,7 @@ static void note_counts(struct list *notes, const struct selection *selection, u
                find_options(profile->options, (const char *[]){"include=", "exclude=", NULL}));
     uint64_t intrinsic = count_flagged(selection, PROFILE_INTRINSIC, true);
     uint64_t inexact = count_flagged(selection, PROFILE_INEXACT, false);
+    uint64_t codeless = count_flagged(selection, PROFILE_NO_CODE, false);
     if (*limits)
         NOTE("Counting was limited by%s", limits);
     if (selection->lacks_counts && !(topics & NOTE_OWN_THREADS) &&
@@ -171,6 +173,9 @@ static void note_counts(struct list *notes, const struct selection *selection, u
     if (intrinsic)
         NOTE("[intrinsic] on %s: not counted when the VM ran its own code instead",
              quantity(intrinsic, "method"));
+    if (codeless)
+        NOTE("[no code] on %s: name their class files with --classpath to see opcodes",
+             quantity(codeless, "method"));
     if (inexact)
         NOTE("[inexact by N] on %s: each count may be off by up to N", quantity(inexact, "method"));
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "classfile.h"
+#include "code/classpath.h"
+#include "isa.h"
 #include "names.h"
 #include "text.h"
 
@@ -16,6 +18,7 @@ const char query_help[] =
     "  --thread NAME      only these threads\n"
     "  --from TIME        only the samples since then, as in 1.5s or 200ms\n"
     "  --to TIME          only those before then\n"
+    "  --classpath PATH   the program's classes, jars or APK, for a dump from CVM or ART\n"
     "  --sort COLUMN      order by this column\n"
     "  --top N            only the first N; 0 means all\n";
 
@@ -49,6 +52,8 @@ void query_set(struct query *query, int option, const char *value)
     } else if (option == QUERY_TO) {
         query->to = value;
         query->to_ns = parse_time("--to", value);
+    } else if (option == QUERY_CLASSPATH) {
+        classpath_add(value);
     } else if (option == QUERY_SORT) {
         query->sort = value;
     } else {
@@ -244,6 +249,8 @@ const char *method_marks(const struct method *method)
         marks = FORMAT("%s, native", marks);
     else if (flags & PROFILE_UNCOUNTED && method->among_counted)
         marks = FORMAT("%s, uncounted", marks);
+    if (flags & PROFILE_NO_CODE)
+        marks = FORMAT("%s, no code", marks);
     if (flags & PROFILE_PARTIAL)
         marks = FORMAT("%s, partial", marks);
     if (method->data->flags & PROFILE_INEXACT)

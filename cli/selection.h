@@ -14,12 +14,22 @@ struct query {
     size_t top; /* SIZE_MAX for all */
 };
 
-enum { QUERY_FOCUS = 256, QUERY_IGNORE, QUERY_THREAD, QUERY_FROM, QUERY_TO, QUERY_SORT, QUERY_TOP };
+enum {
+    QUERY_FOCUS = 256,
+    QUERY_IGNORE,
+    QUERY_THREAD,
+    QUERY_FROM,
+    QUERY_TO,
+    QUERY_SORT,
+    QUERY_TOP,
+    QUERY_CLASSPATH
+};
 #define QUERY_OPTIONS                                                                              \
     {"focus", required_argument, NULL, QUERY_FOCUS},                                               \
         {"ignore", required_argument, NULL, QUERY_IGNORE},                                         \
         {"thread", required_argument, NULL, QUERY_THREAD},                                         \
         {"from", required_argument, NULL, QUERY_FROM}, {"to", required_argument, NULL, QUERY_TO},  \
+        {"classpath", required_argument, NULL, QUERY_CLASSPATH},                                   \
         {"sort", required_argument, NULL, QUERY_SORT},                                             \
     {                                                                                              \
         "top", required_argument, NULL, QUERY_TOP                                                  \

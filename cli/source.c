@@ -1,17 +1,16 @@
 #include "source.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <ftw.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zip.h>
 
+#include "files.h"
 #include "names.h"
 #include "text.h"
 
-enum { LARGEST_SOURCE = 64 << 20, MOST_ENTRIES_BY_DEFAULT = 200000, OPEN_FOLDERS = 16 };
+enum { MOST_ENTRIES_BY_DEFAULT = 200000, OPEN_FOLDERS = 16 };
 
 struct root {
     const char *path;
@@ -34,19 +33,7 @@ struct sources {
 static void add_root(struct sources *sources, const char *path, size_t most)
 {
     struct root *root = &sources->roots[sources->count++];
-    *root = (struct root){.path = path, .most = most};
-    struct stat status;
-    if (stat(path, &status))
-        die("--source %s: %s", path, strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return;
-    int code;
-    root->archive = zip_open(path, ZIP_RDONLY, &code);
-    if (!root->archive) {
-        zip_error_t error;
-        zip_error_init_with_code(&error, code);
-        die("--source %s: not a folder or a readable jar: %s", path, zip_error_strerror(&error));
-    }
+    *root = (struct root){path, open_archive("--source", path), .most = most};
 }
 
 struct sources *sources_open(const struct list *roots, const char *vm)
@@ -60,35 +47,12 @@ struct sources *sources_open(const struct list *roots, const char *vm)
     return sources;
 }
 
-/* libzip reads plain files too, which leaves one way to read either kind. NULL on failure. */
-static char *read_text(zip_t *archive, const char *path, size_t *size)
-{
-    zip_source_t *file = archive ? NULL : zip_source_file_create(path, 0, -1, NULL);
-    zip_file_t *entry = archive ? zip_fopen(archive, path, 0) : NULL;
-    zip_stat_t status = {0};
-    bool open = entry ? !zip_stat(archive, path, 0, &status)
-                      : file && !zip_source_stat(file, &status) && !zip_source_open(file);
-    char *text = NULL;
-    if (open && status.size <= LARGEST_SOURCE) {
-        *size = (size_t)status.size;
-        text = NEW(char, *size + 1);
-        /* Asking for one byte more makes libzip reach the end, where it checks the CRC. */
-        zip_int64_t got =
-            entry ? zip_fread(entry, text, *size + 1) : zip_source_read(file, text, *size);
-        text = got == (zip_int64_t)*size && !text[*size] ? text : NULL;
-    }
-    if (entry)
-        zip_fclose(entry);
-    zip_source_free(file);
-    return text;
-}
-
 /* Another version's source would put counts on the wrong lines. */
 static bool is_version(const char *home, const char *vm)
 {
     static const char key[] = "JAVA_VERSION=\"";
     size_t size;
-    const char *release = read_text(NULL, FORMAT("%s/release", home), &size);
+    const char *release = read_whole(NULL, FORMAT("%s/release", home), &size);
     const char *version = release ? strstr(release, key) : NULL;
     if (!version)
         return false;
@@ -217,7 +181,7 @@ static const struct source_file *try_file(const struct root *root, const char *p
     struct source_file *file = NEW(struct source_file, 1);
     file->origin = root->archive ? FORMAT("%s!%s", root->path, path) : path;
     size_t size;
-    char *text = read_text(root->archive, path, &size);
+    char *text = read_whole(root->archive, path, &size);
     if (!text || strlen(text) != size) {
         say("%s: %s", file->origin, text ? "not UTF-8 text" : "unreadable, or larger than 64 MB");
         return NULL;

@@ -59,6 +59,7 @@ enum {
     DALVIK_SPARSE_SWITCH = 0x2C,
     DALVIK_INVOKE_STATIC = 0x71,
     DALVIK_RETURN_VOID_NO_BARRIER = 0x73,
+    DALVIK_INVOKE_STATIC_RANGE = 0x77,
 };
 
 struct dalvik_opcode {

@@ -12,6 +12,9 @@ enum {
     /* The VM would not give its code, which is all zeros. Each byte stands for an instruction
      * ISA_UNKNOWN, and `jumps` also lists falling through. A walk meets only those that ran. */
     PROFILE_NO_CODE = 512,
+    /* It was stepped, so of a branch to the very next instruction it is unknown how often it was
+     * taken. */
+    PROFILE_STEPPED = 1024,
 };
 
 enum {
@@ -40,6 +43,12 @@ static inline uint8_t isa_opcode_at(const struct profile_method *method, uint32_
     if (method->flags & PROFILE_NO_CODE)
         return ISA_UNKNOWN;
     return method->code[method->flags & PROFILE_DALVIK ? (size_t)2 * bci : bci];
+}
+
+static inline bool isa_knows_taken(const struct profile_method *method, const struct insn *branch)
+{
+    return !(method->flags & PROFILE_STEPPED) || insn_is_switch(branch) ||
+           branch->target != branch->bci + branch->length;
 }
 
 /* As insn_decode and insn_switch_case. */

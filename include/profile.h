@@ -29,7 +29,7 @@ struct profile_line {
     uint32_t bci, line;
 };
 
-/* isa.h has two more. */
+/* isa.h has more. */
 enum profile_method_flag {
     PROFILE_INTRINSIC = 1, /* the VM may run its own code instead, and then nothing is counted */
     PROFILE_INEXACT = 2,   /* each count may be off by up to `bound` */

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../code/classpath.h"
 #include "../input.h"
 #include "../text.h"
 #include "hprof.h"
@@ -10,7 +11,8 @@
 static const char help[] =
     "Usage: bprof merge -o OUT FILE...\n"
     "Adds up dumps, or folders of dumps, into one. Versions of a class stay apart.\n\n"
-    "  -o OUT    the merged dump, or - for stdout. It may be one of the FILEs, to keep a sum\n";
+    "  -o OUT            the merged dump, or - for stdout; one of the FILEs keeps a sum\n"
+    "  --classpath PATH  also store the code and names that a dump from CVM or ART lacks\n";
 
 static bool was_named(char **arguments, const char *path)
 {
@@ -34,14 +36,20 @@ static void spare_folders(const char *path, const struct list *dumps, char **arg
 
 int merge_main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"classpath", required_argument, NULL, 'c'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     const char *path = NULL;
-    for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1; path = optarg) {
+    for (int option; (option = next_option(argc, argv, ":ho:", options)) != -1;) {
         if (option == 'h') {
             (void)fputs(help, stdout);
             return 0;
         }
+        if (option == 'c')
+            classpath_add(optarg);
+        else
+            path = optarg;
     }
     if (!path || optind == argc)
         die("merge needs an output and dumps: bprof merge -o OUT FILE...");

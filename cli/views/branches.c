@@ -47,12 +47,14 @@ static void add_branch(struct table *table, const struct method *method,
 
     uint64_t weight = instruction_time(times, method->index, insn->bci).self;
     uint64_t count = method->counts.insns[walk->index];
+    bool known = isa_knows_taken(method->data, insn);
     for (uint32_t i = 0; i <= cases; i++) {
         uint64_t taken = jumps_between(&method->counts, insn->bci, targets[i]);
         if (!i || targets[i] != targets[i - 1])
             TABLE_ADD(table, METHOD(method), NUMBER(insn->bci), TEXT(opcode_name(walk)),
-                      NUMBER(targets[i]), NUMBER(count), NUMBER(taken), SHARE(taken, count),
-                      LINE(walk->line), MAYBE(times->measured, weight));
+                      NUMBER(targets[i]), NUMBER(count), MAYBE(known, taken),
+                      MAYBE_SHARE(known, taken, count), LINE(walk->line),
+                      MAYBE(times->measured, weight));
     }
 }
 

@@ -1,0 +1,385 @@
+#include "stepper.h"
+
+#include <stdlib.h>
+
+#include "../options.h"
+#include "art.h"
+#include "crew.h"
+#include "reveal.h"
+#include "switches.h"
+
+/* Switching off and on again costs about as much as this many steps. */
+enum { PATIENCE = 10000 };
+#define NOWHERE UINT32_MAX
+
+/* How a frame came to its next instruction. */
+enum move { MOVE_LOST, MOVE_ON, MOVE_CALL, MOVE_JUMP, MOVE_CATCH, MOVE_ECHO };
+
+static bool is_at(struct location location, jmethodID id, uint32_t bci)
+{
+    return location.id == id && location.bci == bci;
+}
+
+static struct book_entry *entry_of(struct stepper *s, JNIEnv *env, jmethodID id)
+{
+    struct book_entry *entry = book_find(&s->book, id);
+    if (entry && !atomic_load_explicit(&entry->method->stale, memory_order_relaxed))
+        return entry;
+    struct step_method *method = methods_find(env, id);
+    if ((entry = method ? book_entry(&s->book, method) : NULL))
+        book_file(&s->book, id, entry);
+    return entry;
+}
+
+static struct place *place_of(const struct step_frame *frame)
+{
+    const struct step_method *method = frame->entry ? frame->entry->method : NULL;
+    return method && method->places && frame->bci < method->length ? &method->places[frame->bci]
+                                                                   : NULL;
+}
+
+static enum place_kind kind_of(const struct place *place)
+{
+    return place ? atomic_load_explicit(&place->kind, memory_order_relaxed) : PLACE_UNKNOWN;
+}
+
+static bool grow_frames(struct stepper *s)
+{
+    size_t count = (size_t)(s->frames_end - s->frames);
+    struct step_frame *frames = realloc(s->frames, 2 * count * sizeof *frames);
+    s->book.arena.failed |= !frames;
+    if (!frames)
+        return false;
+    s->frames = frames;
+    s->top = frames + count - 1;
+    s->frames_end = frames + 2 * count;
+    return true;
+}
+
+static bool push(struct stepper *s, jmethodID id, struct book_entry *entry)
+{
+    if (!entry || (s->top + 1 == s->frames_end && !grow_frames(s)))
+        return false;
+    const struct step_method *method = entry->method;
+    const struct step_frame *caller = s->top++;
+    bool inside = caller->inside || !options.within.count || method->within;
+    bool hidden = options.stable && (caller->hidden || method->unsteady || s->serves_vm);
+    bool counted = inside && !hidden && method->selected && !method->trouble;
+    *s->top = (struct step_frame){
+        id, NOWHERE, 0, entry, .path = caller->path, .inside = inside, .hidden = hidden};
+    s->top->idle = options.within.count ? !inside : !counted;
+    s->top->slots = counted ? book_slots(&s->book, entry) : NULL;
+    if (s->top->slots && options.cpu == PROFILE_CPU_TIMES) {
+        struct book_path *path = book_path(&s->book, caller->path, method);
+        s->top->path = path ? path : caller->path;
+    }
+    return true;
+}
+
+static void stand(struct step_frame *frame, uint32_t bci)
+{
+    frame->bci = bci;
+    const struct place *place = place_of(frame);
+    frame->next = place ? place->next : 0;
+}
+
+jint stepper_read_stack(jthread thread, jvmtiFrameInfo **trace, jint *size)
+{
+    for (jint depth = 0;;) {
+        if (*size && (*jvmti)->GetStackTrace(jvmti, thread, 0, *size, *trace, &depth))
+            return 0;
+        if (depth < *size)
+            return depth;
+        jint more = *size ? 4 * *size : 64;
+        jvmtiFrameInfo *larger = realloc(*trace, (size_t)more * sizeof *larger);
+        if (!larger)
+            return 0;
+        *trace = larger;
+        *size = more;
+    }
+}
+
+/* Makes the frames those of the real stack but its innermost, which is of the method `id`. Returns
+ * how many of the old ones are left. If that is all, the next old one is still intact. */
+static size_t match_callers(struct stepper *s, JNIEnv *env, jmethodID id)
+{
+    jint depth = stepper_read_stack(NULL, &s->trace, &s->trace_size);
+    const struct book_entry *own = entry_of(s, env, id);
+    jint innermost = depth && entry_of(s, env, s->trace[0].method) == own;
+    size_t known = (size_t)(s->top - s->frames), kept = 0;
+    s->top = s->frames;
+    while (depth-- > innermost) {
+        const jvmtiFrameInfo *real = &s->trace[depth];
+        bool matching = kept < known && s->top == s->frames + kept;
+        struct book_entry *entry = entry_of(s, env, real->method);
+        if (!entry || !methods_has_code(entry->method))
+            continue;
+        if (matching && s->top[1].entry == entry)
+            s->top = s->frames + ++kept;
+        else if (!push(s, real->method, entry))
+            break;
+        stand(s->top, (uint32_t)real->location);
+    }
+    return kept;
+}
+
+/* Without code, the stack shows what the instruction before this step has done. */
+static void learn(struct place *place, size_t old_depth, size_t kept, enum move move, uint32_t bci)
+{
+    bool same_frame = move != MOVE_CALL && kept + 1 == old_depth;
+    enum place_kind kind = kind_of(place);
+    if (kept >= old_depth)
+        kind = PLACE_RUNS;
+    else if (same_frame && move == MOVE_JUMP && !bci)
+        kind = PLACE_JUMPS;
+    else if (kind == PLACE_UNKNOWN && move != MOVE_ECHO)
+        kind = same_frame ? PLACE_STAYS : PLACE_RETURNS;
+    atomic_store_explicit(&place->kind, (uint8_t)kind, memory_order_relaxed);
+}
+
+/* How a frame that is still there may have come to `bci`, or MOVE_CALL if it is a new one. */
+static enum move explain(const struct stepper *s, const struct step_frame *frame, bool was_top,
+                         jmethodID id, uint32_t bci)
+{
+    enum place_kind kind = kind_of(place_of(frame));
+    if (is_at(s->caught, id, bci))
+        return MOVE_CATCH;
+    if (step_blind && !s->unsure && (was_top || bci))
+        return bci == frame->bci ? MOVE_ECHO : MOVE_JUMP;
+    if (was_top && kind == PLACE_JUMPS && !s->unsure && (!bci || bci != frame->next))
+        return MOVE_JUMP;
+    return bci ? MOVE_ON : MOVE_CALL;
+}
+
+static enum move find_by_stack(struct stepper *s, JNIEnv *env, jmethodID id, uint32_t bci)
+{
+    size_t old_depth = (size_t)(s->top - s->frames);
+    struct place *before = step_blind && !s->unsure ? place_of(s->top) : NULL;
+    size_t kept = match_callers(s, env, id);
+    struct book_entry *entry = entry_of(s, env, id);
+    bool stays = kept < old_depth && s->top == s->frames + kept && s->top[1].entry == entry;
+    enum move move = !stays ? (bci || is_at(s->caught, id, bci) ? MOVE_ON : MOVE_CALL)
+                            : explain(s, s->top + 1, kept + 1 == old_depth, id, bci);
+    if (before)
+        learn(before, old_depth, kept, stays ? move : MOVE_CALL, bci);
+    if (stays && move != MOVE_CALL)
+        (++s->top)->id = id;
+    else if (!push(s, id, entry))
+        return MOVE_LOST;
+    s->caught.id = NULL;
+    s->unsure = false;
+    return move;
+}
+
+static enum move find(struct stepper *s, JNIEnv *env, jmethodID id, uint32_t bci)
+{
+    const struct step_frame *top = s->top;
+    enum place_kind kind = kind_of(place_of(top));
+    bool same = top->id == id;
+    if (s->unsure || (kind == PLACE_UNKNOWN && top->id))
+        return find_by_stack(s, env, id, bci);
+    if (same && bci && bci == top->next)
+        return MOVE_ON;
+    if (same && step_blind && bci == top->bci)
+        return find_by_stack(s, env, id, bci);
+    if (same && (kind == PLACE_JUMPS || (step_blind && bci)))
+        return MOVE_JUMP;
+    if (bci || (same && kind == PLACE_STAYS))
+        return find_by_stack(s, env, id, bci);
+    return push(s, id, entry_of(s, env, id)) ? MOVE_CALL : MOVE_LOST;
+}
+
+/* A dump reads the book while this may be running, and reads it again if `edition` has moved. */
+static inline void count(struct stepper *s, const struct place *place, uint64_t *arrivals)
+{
+    struct step_frame *frame = s->top;
+    unsigned edition = atomic_load_explicit(&s->edition, memory_order_relaxed);
+    atomic_store_explicit(&s->edition, edition + 1, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release);
+    frame->slots[place->index].count++;
+    frame->path->bytecodes++;
+    if (arrivals)
+        ++*arrivals;
+    if (arrivals == &frame->entry->calls)
+        frame->path->calls++;
+    atomic_store_explicit(&s->edition, edition + 2, memory_order_release);
+}
+
+/* The counter of how the innermost frame gets to `bci`, if there is one. */
+static uint64_t *arrivals_of(struct stepper *s, enum move move, uint32_t bci)
+{
+    if (move == MOVE_CALL)
+        return &s->top->entry->calls;
+    const struct place *from = move == MOVE_ON ? NULL : place_of(s->top);
+    struct book_jump *jump =
+        from ? book_jump(&s->book, &s->top->slots[from->index], bci, move == MOVE_CATCH) : NULL;
+    return jump ? &jump->count : NULL;
+}
+
+/* When a recursion returns twice in a row from one instruction, HotSpot reports only one step. */
+static void leave(struct stepper *s, const struct place *place)
+{
+    const struct step_frame *callee = s->top--;
+    while (step_vm == STEP_HOTSPOT && s->top->entry == callee->entry && callee->bci &&
+           s->top->next == callee->bci) {
+        if (s->top->slots)
+            count(s, place, NULL);
+        s->top--;
+    }
+}
+
+/* The stack is read for the nearest frame that needs steps; the one that it has called is watched.
+ */
+static void doze(struct stepper *s, JNIEnv *env, jthread thread)
+{
+    jint depth = stepper_read_stack(NULL, &s->trace, &s->trace_size), watched = -1, above = -1;
+    for (jint i = 0; i < depth && watched < 0 && !options.within.count; i++) {
+        const struct book_entry *entry = entry_of(s, env, s->trace[i].method);
+        if (entry && methods_has_code(entry->method))
+            *(entry->method->selected && !entry->method->trouble ? &watched : &above) = i;
+    }
+    if (depth && (watched < 0 || above >= 0) &&
+        switches_doze(s, thread, watched < 0 ? -1 : above)) {
+        s->unsure = true;
+        s->last.id = NULL;
+    }
+}
+
+static void arrive(struct stepper *s, JNIEnv *env, jthread thread, enum move move, uint32_t bci)
+{
+    struct step_frame *frame = s->top;
+    struct step_method *method = frame->entry->method;
+    struct place *place = method->places && bci < method->length ? &method->places[bci] : NULL;
+    enum place_kind kind = kind_of(place);
+    if (method->places && (!place || kind == PLACE_OPERAND)) {
+        method->stale = s->unsure = true; /* it has been redefined unannounced */
+        return;
+    }
+    if (frame->slots && place)
+        count(s, place, arrivals_of(s, move, bci));
+    stand(frame, bci);
+    s->idle_steps = frame->idle ? s->idle_steps + 1 : 0;
+    if (kind == PLACE_RETURNS) {
+        leave(s, place);
+    } else if (kind == PLACE_STALLS) {
+        method->stalled = true;
+    } else if (kind == PLACE_RESOLVES) {
+        reveal_begin(s, thread, method, bci);
+    } else if (s->idle_steps > PATIENCE) {
+        s->idle_steps = 0;
+        if (switches_can_doze())
+            doze(s, env, thread);
+    }
+}
+
+static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
+{
+    struct stepper *s = crew_own;
+    if ((!s || atomic_load_explicit(&s->attention, memory_order_relaxed)) &&
+        !(s = crew_attend(env, thread)))
+        return;
+    bool echo = s->echo && is_at(s->last, id, bci);
+    s->echo = false;
+    s->last = (struct location){id, bci};
+    enum move move = echo ? MOVE_ECHO : find(s, env, id, bci);
+    if (move == MOVE_LOST)
+        s->unsure = true;
+    else if (move != MOVE_ECHO)
+        arrive(s, env, thread, move, bci);
+}
+
+/* Most steps go on to the next instruction of a frame that is counted, and end here. */
+void JNICALL stepper_on_step(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
+                             jlocation location)
+{
+    (void)unused;
+    uint32_t bci = (uint32_t)location;
+    struct stepper *s = crew_own;
+    struct step_frame *frame = s ? s->top : NULL;
+    if (frame && frame->next == bci && frame->id == id && bci && frame->slots && !s->unsure &&
+        !atomic_load_explicit(&s->attention, memory_order_relaxed)) {
+        const struct place *place = &frame->entry->method->places[bci];
+        enum place_kind kind = kind_of(place);
+        if (kind == PLACE_RUNS || kind == PLACE_JUMPS) {
+            count(s, place, NULL);
+            frame->bci = bci;
+            frame->next = place->next;
+            s->last = (struct location){id, bci};
+            s->echo = false;
+            s->idle_steps = 0;
+            return;
+        }
+    }
+    step(env, thread, id, bci);
+}
+
+/* The thread is about to run an instruction whose step has passed, or may be withheld. */
+static void catch_up(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
+{
+    step(env, thread, id, bci);
+    if (crew_own)
+        crew_own->echo = true;
+}
+
+void JNICALL stepper_on_breakpoint(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
+                                   jlocation bci)
+{
+    (void)unused;
+    struct stepper *s = crew_own;
+    if (s && is_at(s->last, id, (uint32_t)bci) && !s->outdated) {
+        /* It is awake. */
+    } else if (s && s->revealing.id) {
+        reveal_end(s, thread, NULL);
+        catch_up(env, thread, id, (uint32_t)bci);
+    } else if (!vm_is_our_thread(env, thread) && switches_wake(thread)) {
+        if (s)
+            s->unsure = true;
+        catch_up(env, thread, id, (uint32_t)bci);
+    }
+    art_on_breakpoint(env, id, bci);
+}
+
+void JNICALL stepper_on_entry(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id)
+{
+    (void)unused;
+    struct stepper *s = crew_own;
+    if (!s || !s->revealing.id)
+        return;
+    const struct book_entry *entry = entry_of(s, env, id);
+    reveal_end(s, thread, entry ? entry->method : NULL);
+    if (entry && methods_has_code(entry->method))
+        catch_up(env, thread, id, 0);
+}
+
+void JNICALL stepper_on_pop(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
+                            jboolean thrown)
+{
+    (void)unused, (void)env, (void)id, (void)thrown;
+    if (switches_wake(thread) && crew_own)
+        crew_own->unsure = true;
+}
+
+void JNICALL stepper_on_throw(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
+                              jlocation bci, jobject exception, jmethodID catcher,
+                              jlocation handler)
+{
+    (void)unused, (void)env, (void)id, (void)bci, (void)exception, (void)catcher, (void)handler;
+    struct stepper *s = crew_own;
+    if (s && s->revealing.id)
+        reveal_end(s, thread, NULL);
+    if (s)
+        s->unsure = true;
+}
+
+void JNICALL stepper_on_catch(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
+                              jlocation bci, jobject exception)
+{
+    stepper_on_throw(unused, env, thread, id, bci, exception, id, bci);
+    struct stepper *s = crew_own;
+    if (!s)
+        return;
+    s->caught = (struct location){id, (uint32_t)bci};
+    s->echo = false;
+    if (step_vm == STEP_HOTSPOT && is_at(s->last, id, (uint32_t)bci))
+        catch_up(env, thread, id, (uint32_t)bci);
+}

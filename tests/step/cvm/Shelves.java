@@ -1,0 +1,52 @@
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Java 1.4, for CVM: most of its work is done by classes in ROM. */
+public class Shelves {
+    static int size = down(3) + 200;
+
+    static int down(int n) {
+        if (n == 0) {
+            return 0;
+        }
+        return down(n - 1);
+    }
+
+    static int loop(int n) {
+        do {
+            n--;
+        } while (n > 0);
+        return n;
+    }
+
+    static int pick(List list, int index) {
+        try {
+            switch (index % 3) {
+                case 0:
+                    return ((Integer) list.get(index)).intValue();
+                case 1:
+                    return 1 / loop(3);
+                default:
+                    return ((Integer) list.get(-index - 1000 * size)).intValue();
+            }
+        } catch (RuntimeException e) {
+            return down(2);
+        }
+    }
+
+    public static void main(String[] args) {
+        List list = new ArrayList();
+        Map map = new HashMap();
+        for (int i = 0; i < size; i++) {
+            list.add(new Integer(i * 7919 % size));
+        }
+        Collections.sort(list);
+        for (int i = 0; i < size; i++) {
+            map.put("key" + i % 50, new Integer(pick(list, i)));
+        }
+        System.out.println(map.size() + " " + map.get("key1"));
+    }
+}
