@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, CHUNK_BYTES = 60 * 1024, FIRST_CAPACITY = 4 };
+/* With 0, every request is a block of the heap, whose ends a sanitizer can guard. */
+#ifndef ARENA_CHUNK_BYTES
+#define ARENA_CHUNK_BYTES (60 * 1024)
+#endif
+
+enum { ALIGNMENT = 8, CHUNK_BYTES = ARENA_CHUNK_BYTES, FIRST_CAPACITY = 4 };
 
 struct arena_chunk {
     struct arena_chunk *next;
@@ -42,7 +47,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
-    bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (CHUNK_BYTES > 0)
+        bytes = (bytes + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->at || bytes > (size_t)(arena->end - arena->at))
         return alloc_in_new_chunk(arena, bytes);
     arena->at += bytes;
