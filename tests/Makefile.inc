@@ -23,7 +23,7 @@ check-local: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 
 installcheck-local:
 	$(TEST_ENV) $(SHELL) $(srcdir)/tests/installed.sh \
-		"$(DESTDIR)$(bindir)" "$(DESTDIR)$(libdir)" "$(DESTDIR)$(mandir)"
+		"$(DESTDIR)$(bindir)" "$(DESTDIR)$(libdir)" "$(DESTDIR)$(mandir)" "$(DESTDIR)$(datadir)"
 
 # Only the top of tests/ is listed by pattern: its folders hold build products too.
 EXTRA_DIST += $(srcdir)/tests/*.py $(srcdir)/tests/*.sh

@@ -1,8 +1,8 @@
 #!/bin/sh
-# installed.sh BINDIR LIBDIR MANDIR
+# installed.sh BINDIR LIBDIR MANDIR [DATADIR]
 # Profiles a program with an installed bprof. Uses nothing of the source or build tree.
 set -eu
-bprof=$1/bprof libdir=$2 mandir=$3
+bprof=$1/bprof libdir=$2 mandir=$3 jar=${4:-$3/..}/java/bprof.jar
 jdk_bin=${JAVA_HOME:+$JAVA_HOME/bin/}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -23,6 +23,8 @@ expect_calls() {
 [ "$(cd "$libdir" && echo libbprof*)" = libbprof.so ] || fail "expected just $libdir/libbprof.so"
 [ -s "$mandir/man1/bprof.1" ] || fail "no man page in $mandir"
 
+[ -s "$jar" ] || fail "no $jar"
+
 cat >Squares.java <<'END'
 public class Squares {
     static int square(int n) { return n * n; }
@@ -34,7 +36,18 @@ public class Squares {
     }
 }
 END
-"${jdk_bin}javac" Squares.java
+cat >Budget.java <<'END'
+public class Budget {
+    public static void main(String[] args) {
+        bprof.InstructionCount count = new bprof.InstructionCount();
+        Squares.square(0);
+        count.resetAndStart();
+        for (int n = 0; n < 1000; n++) Squares.square(n);
+        System.out.println(count.collect() + " " + count.threadCount("imul"));
+    }
+}
+END
+"${jdk_bin}javac" -cp "$jar" Squares.java Budget.java
 
 LD_LIBRARY_PATH=$libdir "${jdk_bin}java" -agentlib:bprof=file=agent.hprof -cp . Squares >output
 grep -qx 332833500 output || fail "-agentlib:bprof changed the program's output"
@@ -44,5 +57,9 @@ expect_calls agent.hprof
     fail "bprof run failed: $(cat summary)"
 grep -qx 332833500 output || fail "bprof run changed the program's output"
 expect_calls run.hprof
+
+"$bprof" run -o api.hprof -- "${jdk_bin}java" -cp "$jar:." Budget >output 2>summary ||
+    fail "bprof.jar failed: $(cat summary)"
+grep -qx 'true 1000' output || fail "bprof.jar gives '$(cat output)', not 'true 1000'"
 
 echo "installed copy: works"

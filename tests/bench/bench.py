@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 import accuracy  # noqa: E402
 import footprint  # noqa: E402
 import harness  # noqa: E402
+import live  # noqa: E402
 import rewriting  # noqa: E402
 import slowdown  # noqa: E402
 import times  # noqa: E402
@@ -32,6 +33,7 @@ SECTIONS = {
     "times": times.full_size,
     "peers": times.peers,
     "accuracy": accuracy.accuracy,
+    "live": live.live_control,
 }
 TOOLS = (BPROF, SAMPLES, JACOCO)
 GROUPS = {"targeted": TARGETED, "controls": CONTROLS}
