@@ -18,6 +18,7 @@ cd "$3"
 shift 3
 ln -sfn "$root" sysroot
 [ -e Makefile ] || "$source/configure" -q --build="$("$source/build-aux/config.guess")" \
-    --host=$triplet --without-check --enable-werror FFI_CFLAGS="-isystem $root/usr/include/$triplet" \
+    --host=$triplet --without-check --enable-werror CC=$triplet-gcc \
+    FFI_CFLAGS="-isystem $root/usr/include/$triplet" \
     FFI_LIBS="-Wl,$root/usr/lib/$triplet/libffi_pic.a,--exclude-libs,libffi_pic.a" "$@"
 make -s all tests/vm/libnatives.la
