@@ -80,12 +80,27 @@ static bool is_hidden(const char *name)
     return strchr(name, '.') || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$");
 }
 
-/* Another agent may hand back bytes that we have rewritten. Their probes go on counting. */
+static bool calls_runtime(const struct crw_class *cls, const struct crw_method *method)
+{
+    struct insn insn;
+    for (uint32_t bci = 0; insn_decode(method->code, method->code_size, bci, &insn);
+         bci += insn.length)
+        if (insn.opcode == OP_INVOKESTATIC &&
+            crw_text_is(crw_class_name(cls, crw_member(cls, insn.index).owner), CRW_RUNTIME))
+            return true;
+    return false;
+}
+
+/* Another agent may hand back bytes that we have rewritten. Their probes go on counting. The
+ * constant alone proves nothing, as the VM keeps the constants of a class's earlier versions. */
 static bool has_probes(const struct crw_class *cls)
 {
+    bool names_runtime = false;
     for (uint32_t i = 1; i < cls->pool_count; i++)
-        if (crw_constant_tag(cls, i) == CONSTANT_CLASS &&
-            crw_text_is(crw_class_name(cls, i), CRW_RUNTIME))
+        names_runtime |= crw_constant_tag(cls, i) == CONSTANT_CLASS &&
+                         crw_text_is(crw_class_name(cls, i), CRW_RUNTIME);
+    for (uint32_t m = 0; names_runtime && m < cls->method_count; m++)
+        if (calls_runtime(cls, &cls->methods[m]))
             return true;
     return false;
 }
@@ -264,7 +279,6 @@ static void turn(bool on)
     pthread_rwlock_wrlock(&options_lock);
     is_on = on;
     pthread_rwlock_unlock(&options_lock);
-    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, on ? (vm_callback)on_class_file : NULL);
 }
 
 /* A class that was being loaded as the hook came on is in neither the hook nor the first list. */
@@ -274,16 +288,20 @@ void hook_start(JNIEnv *env, bool others_run)
         find_helpers(env);
     sizes_heap(env);
     turn(true);
+    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, (vm_callback)on_class_file);
     if (can_retransform)
         retransform_loaded(env, can_be_rewritten);
     if (can_retransform && others_run)
         retransform_loaded(env, was_missed);
 }
 
+/* If no agent listens, JDK 21 and later drop their copy of the original class file. The next start
+ * would get other bytes, which take new counters. */
 void hook_stop(JNIEnv *env)
 {
     turn(false);
     retransform_loaded(env, may_have_probes);
+    vm_listen(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
 }
 
 static const char *why_unseen(jclass klass, const char *name)

@@ -78,8 +78,8 @@ class Api(ApiCase):
         self.assertIn("cannot write absent/x", puppet.ask("Api.dump absent/x"))
         self.assertEqual({name: Dump(self.tmp / name).calls[UNIT] for name in self.files()},
                          {"out.hprof": 20, "é 2.hprof": 300, "last.hprof": 50300})
-        self.bprof("export", "--format", "trace", "-o", "trace.json", "out.hprof")
-        self.assertIn("phase", (self.tmp / "trace.json").read_text())
+        self.assertEqual([row["mark"] for row in Dump(self.tmp / "out.hprof").rows("timeline")],
+                         ["phase 😀"])
         self.assert_unharmed(puppet)
         self.assertEqual(puppet.stderr, "")
 
