@@ -1,15 +1,21 @@
+// For all the project's scripts and styles: .ci/lint gives it to ESLint in the top folder.
 import css from "@eslint/css";
 import js from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
+// Of Node.js, and of the page in which the tests' driver runs some functions.
+const GLOBALS = "Buffer TextEncoder console performance process requestAnimationFrame setTimeout";
+
 export default defineConfig(
-  { ignores: ["packages/"] },
+  { ignores: ["**/packages/"] },
   {
-    files: ["**/*.js"],
+    files: ["**/*.{js,cjs}"],
     extends: [js.configs.recommended],
-    languageOptions: { globals: { TextEncoder: "readonly" } },
+    languageOptions: {
+      globals: Object.fromEntries(GLOBALS.split(" ").map((name) => [name, "readonly"])),
+    },
   },
   {
     files: ["**/*.{ts,tsx}"],

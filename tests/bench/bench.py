@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 import accuracy  # noqa: E402
 import footprint  # noqa: E402
 import harness  # noqa: E402
+import html_page  # noqa: E402
 import live  # noqa: E402
 import rewriting  # noqa: E402
 import slowdown  # noqa: E402
@@ -34,6 +35,7 @@ SECTIONS = {
     "peers": times.peers,
     "accuracy": accuracy.accuracy,
     "live": live.live_control,
+    "html": html_page.html_page,
 }
 TOOLS = (BPROF, SAMPLES, JACOCO)
 GROUPS = {"targeted": TARGETED, "controls": CONTROLS}
