@@ -260,14 +260,18 @@ uint32_t catalog_new_thread(struct catalog *c, const char *name)
     return set_name(c, &c->threads, name, p->thread_count++);
 }
 
-uint32_t catalog_thread(struct catalog *c, const char *name)
+uint32_t catalog_find_thread(struct catalog *c, const char *name)
 {
     char blurred[LONGEST_BLURRED];
     uint32_t index = find_name(c->threads, name);
     if (index == PROFILE_NONE && blur_thread_name(name, blurred))
         index = find_name(c->threads, blurred);
-    if (index == PROFILE_NONE)
-        index = find_name(c->threads, OTHER_THREADS);
+    return index == PROFILE_NONE ? find_name(c->threads, OTHER_THREADS) : index;
+}
+
+uint32_t catalog_thread(struct catalog *c, const char *name)
+{
+    uint32_t index = catalog_find_thread(c, name);
     return index == PROFILE_NONE ? catalog_new_thread(c, name) : index;
 }
 

@@ -28,6 +28,8 @@ uint32_t catalog_symbol(struct catalog *catalog, const char *library, const char
 uint32_t catalog_label(struct catalog *catalog, const char *label);
 /* The row that holds the thread of this name, which may be a row for many. */
 uint32_t catalog_thread(struct catalog *catalog, const char *name);
+/* The same, but PROFILE_NONE in place of a new row. */
+uint32_t catalog_find_thread(struct catalog *catalog, const char *name);
 /* A row of its own, with one member. */
 uint32_t catalog_new_thread(struct catalog *catalog, const char *name);
 

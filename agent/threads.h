@@ -22,6 +22,7 @@ struct thread {
      * plus its counters and frames while measuring goes on. */
     struct tally *offset;
     struct walker walker;
+    const char *_Atomic label; /* under which its allocations are filed; or NULL */
     bool is_carrier, was_measured;
     atomic_uint state;              /* enum thread_state */
     unsigned at_rest, before_mount; /* its scope beneath no frame, and beneath a virtual thread */
