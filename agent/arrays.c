@@ -149,7 +149,7 @@ bool arrays_start(JNIEnv *env)
     spare = new_array(env, CRW_MAX_VALUES);
     if (!spare || !define_runtime(env))
         return false;
-    classes_start((struct crw_slots){0}, (struct crw_slots){TABLE_CAPACITY, 0, 0}, NULL);
+    classes_start((struct crw_slots){TABLE_CAPACITY, 0, 0}, NULL);
     arrays = (struct store){
         .style = CRW_ARRAYS,
         .open = open_arrays,

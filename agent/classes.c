@@ -26,10 +26,9 @@ static uint32_t round_now;
 static _Atomic uint32_t recipe_now;
 static atomic_bool has_tree, has_stale_probes;
 
-void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights)
+void classes_start(struct crw_slots end, int64_t *weights)
 {
     slot_weights = weights;
-    next_slots = first;
     end_slots = end;
 }
 
@@ -137,10 +136,9 @@ static bool add_method(const struct version *version, const struct crw_rewrite *
         return false;
     crw_plan_weights(rewrite->plans[index], weights);
     bool shares_weights = slot_weights && version->options.tree;
-    for (uint32_t i = 0; shares_weights && i < probed->counters; i++)
-        slot_weights[probed->first.counters + i] = weights[i];
-    for (uint32_t i = 0; shares_weights && i < probed->throws; i++)
-        slot_weights[probed->first.throws + i] = weights[probed->counters + i];
+    uint32_t slot_mask = end_slots.counters + end_slots.throws - 1;
+    for (uint32_t i = 0; shares_weights && i < probed->counters + probed->throws; i++)
+        slot_weights[(uint32_t)crw_slot(probed, i) & slot_mask] = weights[i];
     *method = (struct method){version, weights, *probed, index,
                               starts_thread(rewrite->cls, &rewrite->cls->methods[index])};
     return table_set(&methods, &records, method_id(method), method);

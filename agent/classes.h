@@ -46,9 +46,9 @@ static inline bool any_nonzero(const uint64_t *values, uint32_t count)
     return false;
 }
 
-/* Sets the slots that classes may take: from `first`, up to `end`. Unless it is NULL, `weights`
- * gets the weight of each. */
-void classes_start(struct crw_slots first, struct crw_slots end, int64_t *weights);
+/* Sets how many slots classes may take. Unless it is NULL, `weights` gets the weight of each, and
+ * counters and throws add up to a power of two. */
+void classes_start(struct crw_slots end, int64_t *weights);
 
 /* A recipe is a number for the options that shape probes. Frames that still run the probes of
  * another recipe are not measured. Each call also begins a new round for classes_seen. */

@@ -144,32 +144,31 @@ static bool touched_region(const struct counters *counters, const struct version
     return any_nonzero(slots_of(counters) + version->first.counters, version->taken.counters);
 }
 
+static uint64_t *slot_of(const struct counters *counters, const struct method *method,
+                         uint32_t value)
+{
+    return slots_of(counters) +
+           ((uint32_t)crw_slot(&method->probed, value) & ((1U << shape.slot_bits) - 1));
+}
+
 static bool read_region(JNIEnv *env, struct counters *counters, const struct method *method,
                         bool thorough, uint64_t *values)
 {
     (void)env;
-    const struct crw_probed *probed = &method->probed;
-    if (!thorough && !slots_of(counters)[probed->first.counters])
+    if (!thorough && !*slot_of(counters, method, 0))
         return false;
-    memcpy(values, slots_of(counters) + probed->first.counters, probed->counters * sizeof *values);
-    memcpy(values + probed->counters, slots_of(counters) + probed->first.throws,
-           probed->throws * sizeof *values);
+    for (uint32_t i = 0; i < method_values(method); i++)
+        values[i] = *slot_of(counters, method, i);
     return any_nonzero(values, method_values(method));
 }
 
 /* Writing a zero over a zero would give an untouched page memory. */
-static void clear_slots(uint64_t *slots, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (slots[i])
-            slots[i] = 0;
-}
-
 static void clear_region(JNIEnv *env, struct counters *counters, const struct method *method)
 {
     (void)env;
-    clear_slots(slots_of(counters) + method->probed.first.counters, method->probed.counters);
-    clear_slots(slots_of(counters) + method->probed.first.throws, method->probed.throws);
+    for (uint32_t i = 0; i < method_values(method); i++)
+        if (*slot_of(counters, method, i))
+            *slot_of(counters, method, i) = 0;
 }
 
 /* Aligns the range to its size, so that probes can form an address without adding. Under a limit
@@ -253,9 +252,8 @@ bool off_heap_start(JNIEnv *env)
         return false;
     if (!shape.stack_size_offset)
         lock_region = (*env)->GetFieldID(env, runtime_class, REGION_FIELD, "J");
-    uint32_t slots = 1U << shape.slot_bits, first_throw = slots / 4;
-    classes_start((struct crw_slots){0, 0, first_throw},
-                  (struct crw_slots){TABLE_CAPACITY, first_throw, slots}, shape.weights);
+    uint32_t quarter = 1U << shape.slot_bits >> 2;
+    classes_start((struct crw_slots){TABLE_CAPACITY, quarter, 3 * quarter}, shape.weights);
     off_heap = (struct store){
         .style = CRW_OFF_HEAP,
         .thread_field = lock_region ? THREAD_LOCK : "stackSize",

@@ -76,7 +76,8 @@ uint16_t crw_pool_member(struct crw_pool *pool, enum constant_tag tag, const cha
     return add_reference(pool, tag, owner_index, pair);
 }
 
-/* Always ldc_w, never ldc: redefinition may renumber constants, and offsets must not move. */
+/* Always ldc_w, never ldc: redefinition may renumber constants, and offsets must not move. It also
+ * searches the whole pool for each new one, which the JDK's first classes are to be spared. */
 void crw_push_int(struct writer *code, struct crw_pool *pool, int32_t value)
 {
     if (value >= -1 && value <= 5) {
@@ -87,6 +88,10 @@ void crw_push_int(struct writer *code, struct crw_pool *pool, int32_t value)
     } else if (value >= INT16_MIN && value <= INT16_MAX) {
         write_u1(code, OP_SIPUSH);
         write_u2(code, (uint32_t)value);
+    } else if (value < 0 && value >= -UINT16_MAX) {
+        write_u1(code, OP_SIPUSH);
+        write_u2(code, (uint32_t)-value);
+        write_u2(code, OP_I2C << 8 | OP_INEG);
     } else {
         write_u1(&pool->bytes, CONSTANT_INTEGER);
         write_u4(&pool->bytes, (uint32_t)value);

@@ -73,16 +73,16 @@ static void call(struct probes *p, const char *name, const char *type)
 /* An addition to one of the method's values. */
 struct addition {
     uint32_t value;
-    uint32_t offset; /* a local to add to that number, or NONE */
+    uint32_t offset; /* for a throw, a local to add to that number; or NONE */
     uint32_t amount; /* a local, or NONE for 1 */
 };
 
-static void push_index(struct probes *p, uint32_t index, uint32_t offset)
+static void push_index(struct probes *p, uint32_t index, uint32_t offset, uint32_t opcode)
 {
     push(p, index);
     if (offset != NONE) {
         op_with_local(p, OP_ILOAD, offset);
-        op(p, OP_IADD);
+        op(p, opcode);
     }
 }
 
@@ -97,7 +97,7 @@ static void push_amount(struct probes *p, uint32_t amount)
 static void add_in_array(struct probes *p, struct addition a, uint32_t depth)
 {
     op_with_local(p, OP_ALOAD, p->locals.array);
-    push_index(p, a.value, a.offset);
+    push_index(p, a.value, a.offset, OP_IADD);
     write_u2(p->code, OP_DUP2 << 8 | OP_LALOAD);
     push_amount(p, a.amount);
     write_u2(p->code, OP_LADD << 8 | OP_LASTORE);
@@ -109,13 +109,12 @@ static void add(struct probes *p, struct addition a, uint32_t depth)
     const struct crw_probed *probed = &p->plan->probed;
     if (!off_heap(p))
         add_in_array(p, a, depth);
-    else if (a.value < probed->counters)
-        a.value += probed->first.counters;
-    else
-        a.value += probed->first.throws - probed->counters;
     if (!off_heap(p) && p->locals.frame == NONE)
         return;
-    push_index(p, a.value, a.offset);
+    if (off_heap(p))
+        push_index(p, (uint32_t)crw_slot(probed, a.value), a.offset, OP_ISUB);
+    else
+        push_index(p, a.value, a.offset, OP_IADD);
     push_amount(p, a.amount);
     if (p->locals.frame != NONE)
         op_with_local(p, OP_LLOAD, p->locals.frame);

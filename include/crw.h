@@ -109,6 +109,15 @@ struct crw_probed {
     bool compact;       /* it only fits without loop counters */
 };
 
+/* The off-heap slot of one of a method's values. Those of throws run down from -1, and the runtime
+ * class wraps them around to the end. So both kinds start out small enough to need no constant. */
+static inline int32_t crw_slot(const struct crw_probed *probed, uint32_t value)
+{
+    return value < probed->counters
+               ? (int32_t)(probed->first.counters + value)
+               : -1 - (int32_t)(probed->first.throws + value - probed->counters);
+}
+
 struct crw_plan;
 
 struct crw_rewrite {

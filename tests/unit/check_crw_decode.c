@@ -78,6 +78,9 @@ START_TEST(pushes_an_int_in_the_fewest_bytes)
         ck_assert_int_eq(insn.length, lengths[i][1]);
         ck_assert_int_eq(insn.length == 1 ? insn.opcode - OP_ICONST_0 : insn.value, lengths[i][0]);
     }
+    crw_push_int(&code, &pool, -65535);
+    ck_assert_mem_eq(code.bytes, "\x11\xFF\xFF\x92\x74", 5); /* sipush, i2c, ineg */
+    code.size = 0;
     crw_push_int(&code, &pool, 32768);
     ck_assert_mem_eq(code.bytes, "\x13\0\1", 3);
     ck_assert_mem_eq(pool.bytes.bytes, "\3\0\0\x80\0", 5);
