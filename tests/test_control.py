@@ -193,8 +193,9 @@ class Restoring(LiveCase):
                          ["Witness$Stubborn"])
         self.assert_unharmed(puppet)
 
-    def test_cycles_leak_nothing(self):
-        puppet = self.puppet(WITNESS, "-Xint", "-XX:+UseSerialGC")
+    @each(MAIN, jdk(25))
+    def test_cycles_leak_nothing(self, vm):
+        puppet = self.puppet(WITNESS, "-Xint", "-XX:+UseSerialGC", vm=vm)
         proc = Path(f"/proc/{puppet.pid}")
 
         def cycles(count):
@@ -212,10 +213,11 @@ class Restoring(LiveCase):
 
         def handles():
             return [len(os.listdir(proc / name)) for name in ("fd", "task")]
-        cycles(4)
-        memory, before = cycles(4), handles()
-        growth = cycles(30) - memory
-        self.assertLess(growth, 30 * 4096)
+        # The VM's pools grow in rare steps, whereas a leak shows in every round.
+        memory, before = [cycles(6)], handles()
+        while len(memory) < 3 or not 0 <= memory[-1] - memory[-2] < 6 * 512:
+            self.assertLess(len(memory), 30, memory)
+            memory.append(cycles(6))
         wait_until(lambda: all(now <= then for now, then in zip(handles(), before)),
                    f"no more descriptors and threads than {before}")
 

@@ -149,7 +149,8 @@ class Channel(AccessCase):
     def test_bad_requests(self):
         puppet = self.puppet(agent("start=n"))
         name = self.channel_name(puppet)
-        for request, cause in ((message(b"?"), b"does not know"), (b"s\xff\xff\xff\xff", b"too long"),
+        for request, cause in ((message(b"?"), b"does not know"),
+                               (b"s\xff\xff\xff\xff", b"too long"),
                                (message(b"s", b"\xff=\x1b"), b"unknown option"),
                                (message(b"s", b"help"), b"help is not")):
             peer = self.connect(name)
@@ -235,7 +236,7 @@ class Strangers(AccessCase):
                                 then=AS_NOBODY)
         self.assertRegex(self.bprof("status").stdout, rf"(?m)^ *{puppet.pid} +\S+ +no +Puppet$")
         self.assert_measures(puppet, "--agent", shutil.copy(AGENT, self.public / "hidden.so"))
-        self.assertEqual(sorted(path.name for path in Path(f"/proc/{puppet.pid}/root/tmp").glob(".*")),
+        self.assertEqual([path.name for path in Path(f"/proc/{puppet.pid}/root/tmp").glob(".*")],
                          [".java_pid1"])
         self.assert_unharmed(puppet)
 

@@ -4,7 +4,7 @@ import signal
 import socket
 import struct
 
-from control.live import NARROW, UNIT, LiveCase, wait_until
+from control.live import NARROW, NARROWLY, UNIT, LiveCase, wait_until
 from harness import BPROF, CVM, MAIN, TIMEOUT, VMS, Dump, agent, each
 
 
@@ -80,8 +80,8 @@ class Periods(DeliveryCase):
 
     def test_bprof_run_counts_a_periodic_run_once_and_survives_sigkill(self):
         (tmp := self.tmp / "tmp").mkdir()
-        puppet = self.puppet(prefix=(BPROF, "run", "--include", "Puppet*", "--every",
-                                     "100ms", "-o", "out.hprof", "--"), env={**os.environ, "TMPDIR": str(tmp)})
+        command = (BPROF, "run", *NARROWLY, "--every", "100ms", "-o", "out.hprof", "--")
+        puppet = self.puppet(prefix=command, env={**os.environ, "TMPDIR": str(tmp)})
         puppet.do("work 36")
         wait_until(lambda: any(Dump(path).calls[UNIT] for path in tmp.glob("*/[0-9]*")),
                    "a periodic dump")

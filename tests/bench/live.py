@@ -54,8 +54,8 @@ def live_control(session):
             f"the collector's too. The agent is attached; status and dump are run {DUMPS} times.")
     h2, dump = TARGETED["h2"], WORK / "live.hprof"
     seconds = WARM_UP * session.patience
-    words = [*session.vm.java, *session.flags, *HEAP, "-cp", compiled(("Hiccups", h2.main), h2.jars),
-             "Hiccups", h2.main]
+    path = compiled(("Hiccups", h2.main), h2.jars)
+    words = [*session.vm.java, *session.flags, *HEAP, "-cp", path, "Hiccups", h2.main]
     with subprocess.Popen([str(word) for word in words], cwd=WORK, text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         vm = Subject(process)

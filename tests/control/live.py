@@ -48,14 +48,14 @@ def default_signals():
 class Process:
     """A child that is killed when the test ends, or if it hangs."""
 
-    def __init__(self, case, words, **how):
+    def __init__(self, case, words, lifetime=3 * TIMEOUT, **how):
         self.log = case.enterContext(tempfile.TemporaryFile())
         self.child = case.enterContext(subprocess.Popen(
             [str(word) for word in words], encoding="utf-8", errors="replace",
             preexec_fn=default_signals, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             stderr=self.log, **{"cwd": case.tmp, **how}))
         self.pid = self.child.pid
-        watchdog = threading.Timer(3 * TIMEOUT, self.child.kill)
+        watchdog = threading.Timer(lifetime, self.child.kill)
         watchdog.start()
         case.addCleanup(self.child.kill)
         case.addCleanup(watchdog.cancel)

@@ -1,0 +1,33 @@
+"""The other side of faults.c."""
+import contextlib
+import mmap
+import os
+import tempfile
+
+from harness import BUILD
+
+NO_FAULT, NO_MEMORY, DISK_FULL, KILLED = range(4)
+FAULT, FIRST, LAST, CALLS = range(4)
+EVER = 2 ** 30
+
+
+class Faults:
+    """Makes calls of the agent fail in a VM that is started with `env`."""
+
+    def __init__(self, case):
+        file = case.enterContext(tempfile.NamedTemporaryFile())
+        file.truncate(16)
+        self.plan = memoryview(mmap.mmap(file.fileno(), 16)).cast("i")
+        self.env = {**os.environ, "BPROF_FAULTS": file.name,
+                    "LD_PRELOAD": str(BUILD / "tests/control/.libs/libfaults.so")}
+
+    @contextlib.contextmanager
+    def __call__(self, fault, first=1, last=EVER):
+        self.plan[FIRST], self.plan[LAST], self.plan[CALLS] = first, last, 0
+        self.plan[FAULT] = fault
+        yield
+        self.plan[FAULT] = NO_FAULT
+
+    @property
+    def struck(self):
+        return self.plan[CALLS] >= self.plan[FIRST]
