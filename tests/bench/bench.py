@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 import accuracy  # noqa: E402
 import footprint  # noqa: E402
 import harness  # noqa: E402
+import heap_cost  # noqa: E402
 import html_page  # noqa: E402
 import live  # noqa: E402
 import rewriting  # noqa: E402
@@ -34,6 +35,9 @@ SECTIONS = {
     "times": times.full_size,
     "peers": times.peers,
     "accuracy": accuracy.accuracy,
+    "allocations": heap_cost.totals,
+    "sites": heap_cost.sites,
+    "monitors": heap_cost.monitors,
     "live": live.live_control,
     "html": html_page.html_page,
 }

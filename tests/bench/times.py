@@ -102,7 +102,7 @@ def _hprof(trial):
                       lambda: mentions(report, trial.workload.witness))
 
 
-def _trials(session, small):
+def trials(session, small):
     for name, workload in TARGETED.items():
         with tempfile.TemporaryDirectory(dir=WORK) as folder:
             yield name, Trial(session, workload, small, Path(folder))
@@ -113,7 +113,7 @@ def full_size(session):
             "The best iteration in a fixed time. In brackets, how many iterations there were.")
     row("", "plain", "cpu=times")
     ratios = []
-    for name, trial in _trials(session, small=False):
+    for name, trial in trials(session, small=False):
         plain, cost, _ = _bprof(trial, 4, 12)
         row(name, f"{min(plain.iterations) * 1000:.1f} ms", str(cost))
         ratios.append(cost.ratio)
@@ -138,7 +138,7 @@ def peers(session):
             " timed out before it had two gives a lower bound.")
     row("", "plain", "cpu=times", "JEP 520", "hprof")
     ours, theirs = {}, {"JEP 520": {}, "hprof": {}}
-    for name, trial in _trials(session, small=True):
+    for name, trial in trials(session, small=True):
         plain, ours[name], classes = _bprof(trial, 1.5, 4)
         for peer, measure in (("JEP 520", lambda: _method_timing(trial.on(25), classes)),
                               ("hprof", lambda: _hprof(trial.on(8)))):
