@@ -75,4 +75,7 @@ pkglib_LTLIBRARIES = cli/relay.la
 cli_relay_la_SOURCES = cli/relay.c
 cli_relay_la_LDFLAGS = $(MODULE_LDFLAGS)
 
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = cli/completion/bprof
+
 dist_man_MANS += docs/bprof.1

@@ -41,7 +41,8 @@ static void print_help(void)
                  "Shows source and bytecode with counts and times, hottest method first.\n"
                  "METHOD is a pattern: fib, HashMap.put, 'Map.get(Object)', or a whole class.\n\n"
                  "  --source DIR|JAR   where to look for source; the current folder by default\n"
-                 "  --show WHAT        source, code or both (the default)\n%s",
+                 "  --show source|code|both\n"
+                 "                     which listings to print; both by default\n%s",
                  query_help);
 }
 

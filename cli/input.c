@@ -93,6 +93,8 @@ static const char *merge_error(int error)
 {
     if (error == EXDEV)
         return "files of hprof add up only with others of the same kind";
+    if (error == EOVERFLOW)
+        return "the sum would not fit in 64 bits";
     return error == ENOEXEC ? "JVM and Dalvik instructions do not add up" : strerror(error);
 }
 

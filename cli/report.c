@@ -21,7 +21,8 @@ static void print_help(void)
     (void)printf("Usage: bprof report [OPTION]... [FILE]...\n"
                  "Shows a dump: FILE, all the dumps in a folder, or the newest one here.\n\n"
                  "  --view VIEW        one of those below\n"
-                 "  --format FORMAT    table (the top %d rows), or tsv or json (every row)\n%s\n",
+                 "  --format table|tsv|json\n"
+                 "                     a table has the top %d rows, and the others every row\n%s\n",
                  TABLE_ROWS, query_help);
     for (const struct view *const *view = all_views; *view; view++)
         (void)printf("  %-14s %s\n", (*view)->name, (*view)->purpose);

@@ -242,9 +242,14 @@ static struct hprof_result unreadable(void)
     return errno == ENOMEM ? NO_MEMORY : (struct hprof_result){HPROF_UNREADABLE, strerror(errno)};
 }
 
+#define LARGEST_DUMP (UINT64_C(16) << 30)
+#define TOO_LARGE ((struct hprof_result){HPROF_UNREADABLE, "the dump is larger than 16 GB"})
+
 /* Mapping spares a copy as large as the profile itself. */
 static struct hprof_result load_mapped(FILE *file, off_t size, struct profile *out)
 {
+    if ((uint64_t)size > LARGEST_DUMP)
+        return TOO_LARGE;
     if ((uint64_t)size > SIZE_MAX)
         return NO_MEMORY;
     void *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fileno(file), 0);

@@ -12,7 +12,7 @@ SUM, MAX = "demo.Calc.sum(I)I", "java.lang.Math.max(II)I"
 PICK = "demo.Calc.pick(I[[Ljava/lang/String;)I"
 LOOPS = 5_000_000_000
 VIEWS = ("summary opcodes pairs methods classes packages lines instructions branches calls tree "
-         "threads stacks traces timeline natives skipped").split()
+         "threads stacks traces timeline natives allocations monitors skipped").split()
 NOTES = """\
 Not counted (--view skipped): 1 x method too large; 1 x hidden class
 [intrinsic] on 1 method: not counted when the VM ran its own code instead

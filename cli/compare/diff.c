@@ -24,9 +24,11 @@ static void print_help(void)
     (void)printf(
         "Usage: bprof diff [OPTION]... OLD NEW\n"
         "Compares two dumps, or folders of dumps, largest change first.\n\n"
-        "  --metric METRIC    bytecodes (the default), calls, time, or a column of the view\n"
+        "  --metric bytecodes|calls|time|COLUMN\n"
+        "                     the figure to compare; bytecodes by default\n"
         "  --view VIEW        any view of bprof report; methods is the default\n"
-        "  --format FORMAT    table (the top %d changes), tsv or json (every row), or html\n"
+        "  --format table|tsv|json|html\n"
+        "                     a table has the top %d changes, and the others every row\n"
         "  -o FILE            write there, in the format that its extension stands for\n"
         "  --fail-above N%%    exit with status 1 if the total rose by more than that\n%s\n"
         "An error gives status 2.\n",

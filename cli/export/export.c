@@ -14,14 +14,14 @@ static const struct export_format *const formats[] = {
 
 static void print_help(void)
 {
-    (void)printf(
-        "Usage: bprof export -o OUT [OPTION]... [FILE]...\n"
-        "Converts a dump: FILE, all the dumps in a folder, or the newest one here.\n\n"
-        "  -o, --output OUT   the file to write, or - for stdout\n"
-        "  --format FORMAT    one of those below; without it, OUT's extension decides\n"
-        "  --metric METRIC    time, calls or bytecodes, where a format has room for only one\n"
-        "  --source DIR|JAR   where the source files are; can be repeated\n%s\n",
-        query_help);
+    (void)printf("Usage: bprof export -o OUT [OPTION]... [FILE]...\n"
+                 "Converts a dump: FILE, all the dumps in a folder, or the newest one here.\n\n"
+                 "  -o, --output OUT   the file to write, or - for stdout\n"
+                 "  --format FORMAT    one of those below; without it, OUT's extension decides\n"
+                 "  --metric time|calls|bytecodes\n"
+                 "                     the figure, where a format has room for only one\n"
+                 "  --source DIR|JAR   where the source files are; can be repeated\n%s\n",
+                 query_help);
     for (size_t i = 0; i < LENGTH(formats); i++)
         (void)printf("  %-11s %-19s %s\n", formats[i]->name, formats[i]->extensions,
                      formats[i]->purpose);

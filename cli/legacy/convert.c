@@ -73,19 +73,31 @@ static void charge(struct legacy *legacy, uint32_t path, uint64_t calls, uint64_
     legacy->profile->timing.paths[path].self_ns += self_ns;
 }
 
+/* Goes up a stack only as far as the first frame whose path is `known`. `pending` is scratch. */
+static uint32_t path_of(struct legacy *legacy, struct place place, struct triple_map *known,
+                        uint32_t *pending)
+{
+    const struct profile_frame *frames = legacy->profile->timing.frames;
+    uint32_t count = 0, path = NONE;
+    for (uint32_t frame = place.frame;
+         frame != NONE && (path = legacy_file(known, place.thread, frame, 0, NONE)) == NONE;
+         frame = frames[frame].parent)
+        pending[count++] = frame;
+    while (count--) {
+        path = find_path(legacy, path, place.thread, frames[pending[count]].method_index);
+        legacy_file(known, place.thread, pending[count], 0, path);
+    }
+    return path;
+}
+
 static void add_times(struct legacy *legacy)
 {
-    const struct profile_timing *timing = &legacy->profile->timing;
-    uint32_t *methods = SCRATCH(legacy, uint32_t, timing->frame_count);
+    struct triple_map known = {.arena = &legacy->arena};
+    uint32_t *pending = SCRATCH(legacy, uint32_t, legacy->profile->timing.frame_count);
     uint64_t rest = legacy->times.total;
     for (const struct row *row = legacy->times.rows;
          row && row < legacy->times.rows + legacy->times.count; row++) {
-        struct place place = place_of(legacy, row->trace);
-        uint32_t depth = 0, path = NONE;
-        for (uint32_t frame = place.frame; frame != NONE; frame = timing->frames[frame].parent)
-            methods[depth++] = timing->frames[frame].method_index;
-        while (depth--)
-            path = find_path(legacy, path, place.thread, methods[depth]);
+        uint32_t path = path_of(legacy, place_of(legacy, row->trace), &known, pending);
         charge(legacy, path, row->count, row->amount);
         rest -= row->amount < rest ? row->amount : rest;
     }

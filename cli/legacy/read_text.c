@@ -8,14 +8,15 @@
 #define NONE PROFILE_NONE
 #define NS_PER_MS UINT64_C(1000000)
 
+enum { LONGEST_LINE = 1 << 20 };
+
 struct input {
     struct legacy *legacy;
     FILE *file;
     char *line; /* without its end */
-    size_t capacity;
     uint64_t number;
     bool whole; /* the line had an end */
-    bool failed;
+    bool failed, too_long;
     const char *at; /* within the line */
     bool in_trace;
     uint32_t trace, thread, depth, most_depth;
@@ -24,15 +25,18 @@ struct input {
 
 static bool next_line(struct input *in)
 {
-    ssize_t size = getline(&in->line, &in->capacity, in->file);
-    if (size <= 0)
+    /* Only a line that is too long reaches the buffer's last byte, and clears it. */
+    in->line[LONGEST_LINE + 1] = '\n';
+    if (in->too_long || !fgets(in->line, LONGEST_LINE + 2, in->file))
         return false;
-    in->whole = in->line[size - 1] == '\n';
+    in->number++;
+    in->too_long = !in->line[LONGEST_LINE + 1];
+    in->whole = !feof(in->file);
+    size_t size = strlen(in->line);
     while (size && (in->line[size - 1] == '\n' || in->line[size - 1] == '\r'))
         in->line[--size] = '\0';
     in->at = in->line;
-    in->number++;
-    return true;
+    return !in->too_long;
 }
 
 /* Steps over `text` if it comes next. */
@@ -252,12 +256,14 @@ static const char *read_arcs(struct input *in)
 
 const char *legacy_read_text(struct legacy *legacy, FILE *file)
 {
-    struct input in = {legacy, .file = file};
+    struct input in = {legacy, file, .line = must(malloc(LONGEST_LINE + 2))};
     const char *fault = LEGACY_CUT_SHORT;
     if (next_line(&in))
         fault = strncmp(in.line, LEGACY_OLD_HEADING, strlen(LEGACY_OLD_HEADING)) ? read_records(&in)
                                                                                  : read_arcs(&in);
     free(in.line);
+    if (in.too_long)
+        return FORMAT("line %s is longer than 1 MB", plain_number(DIGITS, in.number));
     return !fault && in.failed
                ? FORMAT("line %s is not as hprof writes it", plain_number(DIGITS, in.number))
                : fault;

@@ -2,4 +2,5 @@ check_PROGRAMS += tests/compare/write-synthetic
 tests_compare_write_synthetic_SOURCES = tests/compare/write-synthetic.c
 tests_compare_write_synthetic_LDADD = $(HPROF_LIBS)
 
-EXTRA_DIST += tests/compare/Steady.java tests/data/Legacy.java tests/data/legacy
+EXTRA_DIST += tests/compare/Edited.java tests/compare/Steady.java
+EXTRA_DIST += tests/data/Legacy.java tests/data/legacy

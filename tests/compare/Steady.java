@@ -136,6 +136,56 @@ public class Steady {
                 + Math.round(Math.sqrt(round)) + Math.floorMod(round, 7);
     }
 
+    /** The JDK calls these, in methods that are named as its intrinsics are. */
+    static final class Item implements CharSequence {
+        @Override
+        public int length() {
+            return 2;
+        }
+
+        @Override
+        public char charAt(int index) {
+            return 'x';
+        }
+
+        @Override
+        public CharSequence subSequence(int start, int end) {
+            return this;
+        }
+
+        @Override
+        public String toString() {
+            return "xx";
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Item;
+        }
+
+        @Override
+        public int hashCode() {
+            return 1;
+        }
+    }
+
+    static long callbacks() {
+        Item item = new Item();
+        String text = new StringBuilder(item).append((Object) item).append(item, 0, 1).toString();
+        return new StringBuffer(text).append(item).append((Object) item).length()
+                + (Arrays.equals(new Object[] {item}, new Object[] {new Item()}) ? 1 : 0);
+    }
+
+    static long virtual(int round) throws Exception {
+        Runnable task = () -> {
+            Thread.yield();
+            planted(round);
+        };
+        Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+        ((Thread) start.invoke(null, task)).join();
+        return 0;
+    }
+
     static long planted(int rounds) {
         long sum = 0;
         for (int i = 0; i < rounds; i++) {
@@ -151,6 +201,8 @@ public class Steady {
             case "streams": return streams(round);
             case "exceptions": return exceptions(round);
             case "reflection": return reflection(round);
+            case "callbacks": return callbacks();
+            case "virtual": return virtual(round);
             default: return numbers(round);
         }
     }

@@ -22,6 +22,7 @@ static const char usage[] =
     "  run=N      another run of the program: other figures, and other numbers in generated names\n"
     "  sampled    no exact paths, as with the default options\n"
     "  extras     a timeline, allocations and monitors\n"
+    "  traced     traced calls, a tenth as many as paths, and timed native methods\n"
     "  hostile    names that hold markup, quotes, separators and control characters\n"
     "  huge       counts above 2^53\n";
 
@@ -303,6 +304,33 @@ static void add_extras(void)
     add_timeline();
 }
 
+/* Every tenth method is traced, and the one after it is taken for a native one. */
+static void add_traces(uint32_t call_count)
+{
+    enum { STEP = 10 };
+    struct profile_timing *timing = &profile.timing;
+    timing->trace_count = (profile.method_count + STEP - 1) / STEP;
+    timing->traces = NEW(struct profile_trace, timing->trace_count);
+    timing->calls = NEW(struct profile_call, call_count);
+    for (uint32_t i = 0; i < timing->trace_count; i++) {
+        uint64_t ns = 1000 + scatter(i, 8 + run) % (TICK_NS / 2);
+        struct profile_bucket *bucket = NEW(struct profile_bucket, 1);
+        bucket->from_ns = ns;
+        timing->traces[i] = (struct profile_trace){i * STEP, 1, 0, 0, ns, ns, bucket};
+    }
+    for (uint32_t i = 0; i < call_count; i++) {
+        struct profile_trace *trace = &timing->traces[i % timing->trace_count];
+        trace->buckets->calls = ++trace->calls;
+        trace->total_ns += trace->min_ns;
+        timing->calls[timing->call_count++] = (struct profile_call){
+            (uint64_t)i * TICK_NS, trace->min_ns, i % THREADS, trace->method_index, i % 50 == 1};
+    }
+    for (uint32_t i = 1; i < profile.method_count; i += STEP) {
+        profile.methods[i].flags |= PROFILE_WRAPPED;
+        profile.methods[i].native_ns = 40 * profile.methods[i].counts.calls;
+    }
+}
+
 static void build(uint32_t method_count, uint32_t path_count)
 {
     profile = (struct profile){.vm = "Synthetic VM 1.0",
@@ -329,6 +357,8 @@ static void build(uint32_t method_count, uint32_t path_count)
     add_samples(setting("samples=", path_count / 10));
     if (has("extras"))
         add_extras();
+    if (has("traced"))
+        add_traces(path_count / 10);
     if (has("sampled")) {
         profile.timing.cpu = PROFILE_CPU_SAMPLES;
         profile.timing.path_count = 0;
