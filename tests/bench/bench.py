@@ -14,6 +14,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True  # the source tree may be read-only
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 import accuracy  # noqa: E402
+import commands  # noqa: E402
 import footprint  # noqa: E402
 import harness  # noqa: E402
 import heap_cost  # noqa: E402
@@ -35,6 +36,7 @@ SECTIONS = {
     "times": times.full_size,
     "peers": times.peers,
     "accuracy": accuracy.accuracy,
+    "commands": commands.commands,
     "allocations": heap_cost.totals,
     "sites": heap_cost.sites,
     "monitors": heap_cost.monitors,
