@@ -33,6 +33,16 @@ static const char *const of_jdk_8[] = {
     "com/sun/crypto/provider/GHASH.processBlocks",
 };
 
+/* Some overloads of those call the program's own methods, which no intrinsic does. */
+static bool calls_back(const char *name, struct crw_text descriptor)
+{
+    static const char overloads[] = "@(java/lang/StringBu*|java/util/Arrays.equals)"
+                                    "[(]?(\\[)Ljava/lang/@(Object|CharSequence);*";
+    char whole[2 * LONGEST_NAME];
+    (void)snprintf(whole, sizeof whole, "%s%.*s", name, (int)descriptor.size, descriptor.bytes);
+    return fnmatch(overloads, whole, FNM_EXTMATCH) == 0;
+}
+
 bool is_intrinsic(const struct crw_class *cls, const struct crw_method *method)
 {
     if (cls->major > JDK_8_MAJOR)
@@ -44,6 +54,6 @@ bool is_intrinsic(const struct crw_class *cls, const struct crw_method *method)
     for (size_t i = 0; i < sizeof of_jdk_8 / sizeof *of_jdk_8; i++)
         if (strncmp(of_jdk_8[i], name, strcspn(of_jdk_8[i], "@.")) == 0 &&
             fnmatch(of_jdk_8[i], name, FNM_EXTMATCH) == 0)
-            return true;
+            return !calls_back(name, method->descriptor);
     return false;
 }
