@@ -37,7 +37,7 @@ static const char *const of_jdk_8[] = {
 static bool calls_back(const char *name, struct crw_text descriptor)
 {
     static const char overloads[] = "@(java/lang/StringBu*|java/util/Arrays.equals)"
-                                    "[(]?(\\[)Ljava/lang/@(Object|CharSequence);*";
+                                    "[(]?([[])Ljava/lang/@(Object|CharSequence);*";
     char whole[2 * LONGEST_NAME];
     (void)snprintf(whole, sizeof whole, "%s%.*s", name, (int)descriptor.size, descriptor.bytes);
     return fnmatch(overloads, whole, FNM_EXTMATCH) == 0;
