@@ -1,6 +1,7 @@
 #include "labels.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "../threads.h"
 #include "registry.h"
@@ -8,7 +9,12 @@
 enum { EXACT_THREADS = 200, MOST_THREADS = 2 * EXACT_THREADS };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct registry classes, threads;
+static struct registry classes, threads, renamings;
+
+struct renaming {
+    const char *label;
+    char *name;
+};
 
 /* NULL if the name is new, and the table has `most` already. */
 static const char *intern(struct registry *table, const char *name, unsigned most)
@@ -50,4 +56,26 @@ const char *labels_thread(JNIEnv *env)
         label = intern(&threads, blurred, MOST_THREADS);
     arena_release(&scratch);
     return label ? label : OTHER_THREADS;
+}
+
+void labels_rename(const char *label, const char *name)
+{
+    if (strcmp(label, name) == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    struct renaming *entry = registry_intern(&renamings, &label, sizeof label, sizeof *entry, true);
+    if (entry) {
+        free(entry->name);
+        entry->name = strdup(name);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+const char *labels_renamed(struct arena *arena, const char *label)
+{
+    pthread_mutex_lock(&lock);
+    const struct renaming *entry = registry_find(&renamings, &label, sizeof label);
+    const char *name = entry && entry->name ? arena_strdup(arena, entry->name) : NULL;
+    pthread_mutex_unlock(&lock);
+    return name ? name : label;
 }

@@ -34,10 +34,7 @@ struct kind {
 };
 static struct kind *_Atomic kinds[KIND_LISTS];
 
-static _Thread_local struct {
-    struct shard *shard;
-    const char *name;
-} self;
+static _Thread_local struct shard *own_shard;
 
 static uint64_t size_of(jobject object)
 {
@@ -88,19 +85,18 @@ static bool inherits_clone(JNIEnv *env, jclass klass, struct kind *kind)
 static struct made *find_record(struct shard *shard, const struct made_key *key)
 {
     struct registry *records = &shard->records;
-    struct made *made = registry_find(records, key, sizeof *key);
-    if (made || (made = registry_add(records, key, sizeof *key, sizeof *made, false)))
+    struct made *made = registry_intern(records, key, sizeof *key, sizeof *made, false);
+    if (made)
         return made;
     const struct made_key folded = {key->class_name ? OTHER_CLASSES : NULL, NULL, key->method,
                                     key->site, 0};
-    made = registry_find(records, &folded, sizeof folded);
-    return made ? made : registry_add(records, &folded, sizeof folded, sizeof *made, true);
+    return registry_intern(records, &folded, sizeof folded, sizeof *made, true);
 }
 
 /* With a `size` of 0, all objects of the record are alike, and only the first is measured. */
 static void add(JNIEnv *env, jobject object, const struct made_key *key, uint64_t size)
 {
-    struct shard *shard = self.shard;
+    struct shard *shard = own_shard;
     jweak reference = options.live ? (*env)->NewWeakGlobalRef(env, object) : NULL;
     pthread_mutex_lock(&shard->lock);
     struct made *made = find_record(shard, key);
@@ -156,6 +152,15 @@ static uint32_t current_node(void)
     return position & ((1U << CONTEXT_BITS) - 1);
 }
 
+/* For a thread that has a node, and so a record. */
+static const char *own_label(JNIEnv *env)
+{
+    struct thread *own = threads_current();
+    if (!own->label)
+        own->label = labels_thread(env);
+    return own->label;
+}
+
 JNIEXPORT void JNICALL Java_java_lang_Bprof_made(JNIEnv *env, jclass runtime, jobject object,
                                                  jint id, jint site)
 {
@@ -163,9 +168,9 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_made(JNIEnv *env, jclass runtime, jo
     static atomic_uint next_shard;
     if (!object || !measuring)
         return;
-    if (!self.shard) {
+    if (!own_shard) {
         threads_current(); /* so that threads_muted knows a thread that is older than we are */
-        self.shard = &shards[next_shard++ % SHARDS];
+        own_shard = &shards[next_shard++ % SHARDS];
     }
     const struct method *method = classes_method((uint32_t)id);
     if (!method || threads_muted() || !classes_is_current(method->version) ||
@@ -173,7 +178,7 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_made(JNIEnv *env, jclass runtime, jo
         return;
     struct made_key key = {.method = (uint32_t)id, .site = (uint32_t)site, .node = current_node()};
     if (key.node)
-        key.thread = self.name = self.name ? self.name : labels_thread(env);
+        key.thread = own_label(env);
     enum crw_made how = key.site % CRW_MADE_KINDS;
     if (how >= CRW_MADE_ANY)
         add_by_class(env, object, key);

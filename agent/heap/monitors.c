@@ -122,18 +122,11 @@ static struct frame_key *read_stack(JNIEnv *env, jint *depth)
     return stack;
 }
 
-static void *intern(struct registry *table, const void *key, size_t key_size, size_t size,
-                    bool essential)
-{
-    void *entry = registry_find(table, key, key_size);
-    return entry ? entry : registry_add(table, key, key_size, size, essential);
-}
-
 static const struct frame *intern_frame(struct frame_key key, const struct frame *parent,
                                         bool essential)
 {
     key.parent = parent;
-    return intern(&frames, &key, sizeof key, sizeof(struct frame), essential);
+    return registry_intern(&frames, &key, sizeof key, sizeof(struct frame), essential);
 }
 
 /* Without memory, a contention keeps only its class and its innermost frame. */
@@ -143,13 +136,13 @@ static struct contention *file(struct contention_key key, const struct frame_key
         key.frame = intern_frame(stack[--depth], key.frame, false);
     while (key.frame && depth);
     struct contention *found =
-        key.frame ? intern(&contentions, &key, sizeof key, sizeof *found, false) : NULL;
+        key.frame ? registry_intern(&contentions, &key, sizeof key, sizeof *found, false) : NULL;
     if (found)
         return found;
     key.frame = intern_frame((struct frame_key){.label = PROFILE_FOLDED}, NULL, true);
     key.frame = intern_frame(stack[0], key.frame, true);
     key.thread = OTHER_THREADS;
-    return key.frame ? intern(&contentions, &key, sizeof key, sizeof *found, true) : NULL;
+    return key.frame ? registry_intern(&contentions, &key, sizeof key, sizeof *found, true) : NULL;
 }
 
 static struct waiter **list_of(uint64_t thread)

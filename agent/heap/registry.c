@@ -49,6 +49,13 @@ void *registry_add(struct registry *r, const void *key, size_t key_size, size_t 
     return entry->hh.tbl ? entry->body : NULL;
 }
 
+void *registry_intern(struct registry *r, const void *key, size_t key_size, size_t size,
+                      bool essential)
+{
+    void *entry = registry_find(r, key, key_size);
+    return entry ? entry : registry_add(r, key, key_size, size, essential);
+}
+
 void *registry_next(const struct registry *r, const void *body)
 {
     const struct registry_entry *entry =

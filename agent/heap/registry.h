@@ -20,6 +20,10 @@ void *registry_find(const struct registry *registry, const void *key, size_t key
 void *registry_add(struct registry *registry, const void *key, size_t key_size, size_t size,
                    bool essential);
 
+/* Finds the entry, or else adds it. */
+void *registry_intern(struct registry *registry, const void *key, size_t key_size, size_t size,
+                      bool essential);
+
 /* Steps through the entries, oldest first. NULL comes before the first and after the last. */
 void *registry_next(const struct registry *registry, const void *entry);
 

@@ -7,7 +7,9 @@
 #include "../natives.h"
 #include "../options.h"
 #include "../skips.h"
+#include "../threads.h"
 #include "call_tree.h"
+#include "labels.h"
 #include "made.h"
 #include "sizes.h"
 
@@ -73,23 +75,22 @@ static uint32_t find_path(struct publisher *p, uint32_t thread, uint32_t node)
     return path;
 }
 
-static uint32_t thread_named(const struct profile *profile, const char *name)
+static uint32_t path_in_row(struct publisher *p, const char *thread, uint32_t node)
 {
-    for (uint32_t i = 0; i < profile->thread_count; i++)
-        if (strcmp(profile->threads[i].name, name) == 0)
-            return i;
-    return NONE;
+    return find_path(p, catalog_find_thread(p->catalog, thread), node);
 }
 
-/* A thread may have been renamed since, or folded with others. Then any row with the path will do.
- */
+/* Of a thread whose row cannot be told, any row with the path will do. */
 static uint32_t path_of(struct publisher *p, const struct made_key *key)
 {
-    if (!key->node || !p->chain)
+    const uint32_t node = (uint32_t)key->node;
+    if (!node || !p->chain)
         return NONE;
-    uint32_t path = find_path(p, thread_named(p->profile, key->thread), (uint32_t)key->node);
+    uint32_t path = path_in_row(p, key->thread, node);
+    if (path == NONE)
+        path = path_in_row(p, labels_renamed(&p->per_method, key->thread), node);
     for (uint32_t thread = 0; path == NONE && thread < p->profile->thread_count; thread++)
-        path = find_path(p, thread, (uint32_t)key->node);
+        path = find_path(p, thread, node);
     return path;
 }
 
@@ -236,8 +237,25 @@ static void stop(JNIEnv *env)
     finish();
 }
 
+static void note_name(JNIEnv *env, const struct thread *thread)
+{
+    struct arena scratch = {0};
+    if (thread && thread->label)
+        labels_rename(thread->label, threads_name(env, &scratch, thread));
+    arena_release(&scratch);
+}
+
+static void thread_end(JNIEnv *env, jthread thread)
+{
+    (void)thread;
+    note_name(env, threads_current());
+}
+
 static void hold(JNIEnv *env)
 {
+    for (const struct thread *thread = threads_lock()->live; thread; thread = thread->next)
+        note_name(env, thread);
+    threads_unlock();
     knows_live = options.live && made_take_census(env);
 }
 
@@ -248,4 +266,5 @@ const struct meter sites_meter = {.wanted = wanted,
                                   .hold = hold,
                                   .add_to = add_to,
                                   .finish = finish,
+                                  .thread_end = thread_end,
                                   .class_prepare = sizes_learn};
