@@ -64,10 +64,10 @@ static bool dump_by_vm(JNIEnv *env, struct hprof_output *output, bool collect)
 }
 
 /* A heap holds secrets, so the file is for its owner alone, as HotSpot's is. */
-static int save(JNIEnv *env, const char *path)
+static int save(JNIEnv *env, const char *path, bool replace)
 {
     struct hprof_output output;
-    int error = hprof_output_open(&output, path, options.force);
+    int error = hprof_output_open(&output, path, replace);
     if (!error && output.temporary)
         (void)fchmod(output.fd, S_IRUSR | S_IWUSR);
     bool collect = !error && collect_prepare(env);
@@ -88,11 +88,25 @@ static bool is_stream(const char *path)
     return (is_special ? lstat : stat)(path, &file) == 0 && !S_ISREG(file.st_mode);
 }
 
-static const char *name_beside(struct arena *arena, const char *path)
+/* Even with force=n, a profile's later state replaces its file, and so the heap beside that. */
+static struct {
+    struct arena arena;
+    const char *wanted, *path;
+} latest;
+
+static int save_as(JNIEnv *env, struct arena *arena, const char *wanted, const char **path)
 {
-    if (!path || is_stream(path))
-        path = hprof_expand(arena, "bprof-%p", getpid(), 0);
-    return path ? hprof_heap_name(arena, path) : NULL;
+    if (latest.wanted && latest.path && strcmp(latest.wanted, wanted) == 0)
+        return save(env, *path = latest.path, true);
+    int error = save(env, *path = wanted, options.force);
+    for (unsigned number = 1; error == EEXIST && number < MOST_FREE_NAMES; number++) {
+        *path = hprof_numbered(arena, wanted, number);
+        error = *path ? save(env, *path, false) : ENOMEM;
+    }
+    arena_reset(&latest.arena);
+    latest.wanted = error ? NULL : arena_strdup(&latest.arena, wanted);
+    latest.path = error ? NULL : arena_strdup(&latest.arena, *path);
+    return error;
 }
 
 void heap_dump_beside(JNIEnv *env, const char *profile_path)
@@ -100,12 +114,12 @@ void heap_dump_beside(JNIEnv *env, const char *profile_path)
     if (!options.heap_dump)
         return;
     struct arena arena = {0};
-    const char *first = name_beside(&arena, profile_path), *path = first;
-    int error = first ? EEXIST : ENOMEM;
-    for (unsigned attempt = 0; error == EEXIST && attempt < MOST_FREE_NAMES; attempt++) {
-        path = attempt ? hprof_numbered(&arena, first, attempt) : first;
-        error = path ? save(env, path) : ENOMEM;
+    if (!profile_path || is_stream(profile_path)) {
+        latest.wanted = NULL;
+        profile_path = hprof_expand(&arena, "bprof-%p", getpid(), 0);
     }
+    const char *path = profile_path ? hprof_heap_name(&arena, profile_path) : NULL;
+    int error = path ? save_as(env, &arena, path, &path) : ENOMEM;
     if (error)
         say("cannot write the heap to %s: %s", path ? path : "a file", strerror(error));
     else if (options.verbose)
