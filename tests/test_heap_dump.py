@@ -80,9 +80,11 @@ class HeapDump(Case):
         self.assert_our_own(vm)
 
     def test_hprof_finds_the_same(self):
+        """But hprof also writes what is unreachable."""
         self.java("-Xint", "-agentlib:hprof=heap=dump,format=b,file=theirs", "-cp", programs(),
                   "Graph", vm=jdk(8))
-        self.assertEqual(self.find_graph(self.tmp / "theirs"), FOUND)
+        self.assertEqual(self.find_graph(self.tmp / "theirs"),
+                         FOUND.replace("garbage 0", "garbage 1"))
 
     def test_a_folder_with_accents_in_a_locale_without_them(self):
         (self.tmp / "mes données").mkdir()

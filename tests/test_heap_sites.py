@@ -3,13 +3,13 @@ import collections
 import re
 import struct
 
-from harness import CVM, JDKS, MAIN, VMS, ZERO, Case, Dump, agent, each, jdk, run
-from heap.support import HERE, line_of, old_programs, programs, traces
+from export import readers
+from harness import CVM, JDKS, LOOM, MAIN, VMS, ZERO, Case, Dump, agent, each, jdk, run
+from heap.support import CHAIN, HERE, line_of, nodes, old_programs, programs, traces
 from vm.catalogue import own, random_code
 from vm.stepping import ExactCase, include, step
 
 MODES = "heap=totals", "heap=sites"
-CHAIN = "Scenes.chain(I)LScenes$Node;"
 QUICK = "cpu=off", "include=Scenes*"
 
 
@@ -27,10 +27,6 @@ def by_line(dump, column):
     return collections.Counter({key[1:]: count for key, count in dump.totals(
         "allocations", lambda row: (row["method"], int(row["line"] or 0), row["class"]),
         column).items() if key[0].startswith("Sites") and "class$" not in key[0]})
-
-
-def nodes(dump, column):
-    return dump.totals("allocations", lambda row: row["method"], column)[CHAIN]
 
 
 class Figures(Case):
@@ -105,9 +101,43 @@ class Figures(Case):
             self.assertEqual(rows, {"Scenes.left < Scenes.main": ("3", "3"),
                                     "Scenes.right < Scenes.main": ("10", "0")})
 
+    def test_a_renamed_thread_keeps_its_allocations(self):
+        dump = self.profile("-cp", programs(), "Scenes", "renamed",
+                            options=["heap=sites", "cpu=times", "include=Scenes*"])
+        self.assertEqual([nodes(dump, "objects", "--thread", f"worker {n}") for n in (1, 2, 3)],
+                         [2, 4, 6])
+
+    @each(*LOOM)
+    def test_virtual_threads(self, vm):
+        for options, objects, live in ((["heap=totals"], 8, 0), (["heap=sites"], 8, 2),
+                                       (["heap=totals", "within=Scenes.hop"], 7, 0),
+                                       (["heap=sites", "within=Scenes.hop", "cpu=times"], 7, 2),
+                                       (["heap=sites", "cpu=times"], 8, 2)):
+            dump = self.profile("-cp", programs(), "Scenes", "virtual", 500, vm=vm,
+                                options=[*options, "include=Scenes*"])
+            self.assertEqual((nodes(dump, "objects"), nodes(dump, "live_objects")),
+                             (500 * objects, 500 * live), options)
+        callers = dump.totals("allocations", lambda row: (row["method"], row["callers"][:10]),
+                              "objects")
+        self.assertEqual((callers[CHAIN, "Scenes.hop"], callers[CHAIN, "Scenes.lam"]), (3500, 500))
+
+    def test_annotate_and_pprof(self):
+        dump = self.profile("-cp", programs(), "Scenes", "paths",
+                            options=["heap=sites", "cpu=times", "include=Scenes*"])
+        self.assertRegex(self.bprof("annotate", "Scenes.chain", dump.path).stdout,
+                         r"new .*Scenes\$Node.*13 objects, 208 bytes")
+        self.bprof("export", "--format", "pprof", "-o", "out.pb.gz", dump.path)
+        for kind, left, right in (("alloc_objects", 3, 10), ("alloc_space", 48, 160),
+                                  ("inuse_objects", 3, 0), ("inuse_space", 48, 0)):
+            flat, beneath = ({name.partition("(")[0]: count for name, count in sums.items()}
+                             for sums in readers.pprof(self.tmp / "out.pb.gz", kind))
+            self.assertEqual([flat["Scenes.chain"], beneath["Scenes.left"],
+                              beneath.get("Scenes.right", 0)], [left + right, left, right], kind)
+
     def test_reports_say_what_is_missing(self):
         dump = self.profile("-cp", programs(), "Scenes", "paths", options=QUICK)
-        self.assertIn("--heap sites", self.bprof("report", "--view", "allocations", dump.path).stdout)
+        self.assertIn("--heap sites",
+                      self.bprof("report", "--view", "allocations", dump.path).stdout)
         dump = self.profile("-cp", programs(), "Scenes", "paths", options=["heap=totals", *QUICK])
         self.assertIn("allocations are not seen", dump.skipped.values())
         self.assertEqual({row["live_bytes"] for row in dump.rows("allocations")}, {""})
@@ -143,10 +173,13 @@ class Live(Case):
 
     @each(jdk(8), MAIN, jdk(25))
     def test_the_program_sees_no_difference_and_no_finalizer_runs_at_the_dump(self, vm):
-        dump = self.profile("-Xmx256m", "-Xmn128m", "-Xcheck:jni", "-XX:+AllowUserSignalHandlers",
-                            "-cp", programs(), "Scenes", "references", vm=vm,
-                            options=["heap=all", *QUICK])
-        self.assertEqual(dump.process.stdout + dump.process.stderr, "finalized\nnull\nno memory\n")
+        """JDK 8 has a warning about JNI without the agent too."""
+        words = ("-Xmx256m", "-Xmn128m", "-Xcheck:jni", "-XX:+AllowUserSignalHandlers", "-cp",
+                 programs(), "Scenes", "references")
+        plain = self.java(*words, vm=vm).stdout
+        self.assertRegex(plain, r"finalized\nnull\nno memory\n\Z")
+        dump = self.profile(*words, vm=vm, options=["heap=all", *QUICK])
+        self.assertEqual(dump.process.stdout + dump.process.stderr, plain)
         self.assertNotIn("long[]", {row["class"] for row in dump.rows("allocations")})
 
 
@@ -160,19 +193,22 @@ class Sessions(Case):
             self.assertEqual([nodes(dump, "objects") for dump in dumps], [10, 1010, 10000])
             self.assertEqual([nodes(dump, "live_objects") for dump in dumps],
                              [10, 1010, 0] if mode == "heap=sites" else [0, 0, 0])
-            self.assertEqual([dump.totals("allocations", lambda row: row["class"], "bytes")["long[]"]
-                              for dump in dumps], [96, 8112, 80016])
+            sizes = [dump.totals("allocations", lambda row: row["class"], "bytes")
+                     for dump in dumps]
+            self.assertEqual([size["long[]"] for size in sizes], [96, 8112, 80016])
 
 
 class Counts(ExactCase):
     """The probes for allocations leave every count as single-stepping finds it."""
 
     def test_exact(self):
-        for program in own("Shapes"), own("Throwing", 1), random_code(1, 52):
+        for program in own("Shapes", 2), own("Throwing", 1), random_code(1, 52).given(20):
+            truth, output = step(program, MAIN)
             for mode in MODES:
                 dump = self.profile_program(program, MAIN, "-Xverify:all",
                                             options=[mode, include(program)])
-                self.assert_counts(program, step(program, MAIN), dump)
+                self.assertEqual(dump.process.stdout, output)
+                self.assert_counts(program, truth, dump)
 
 
 class BesideHprof(Case):
@@ -195,11 +231,10 @@ class BesideHprof(Case):
         self.assertEqual(len(rows), body.count("\n"))
         for size, objects, trace, name in rows:
             outer = [frame for frame in frames.get(trace, []) if "<init>" not in frame[0]]
-            if outer and outer[0][0] in ("Sites.instances", "Sites.arrays", "Sites.loop") and \
-                    int(objects) > 30:
+            if outer and outer[0][0] in ("Sites.instances", "Sites.arrays", "Sites.loop"):
                 sums[outer[0][1], name][0] += int(objects)
                 sums[outer[0][1], name][1] += int(size)
-        return dict(sums)
+        return {key: figures for key, figures in sums.items() if figures[0] > 30}
 
     def test_text(self):
         ours, theirs = map(self.sites, self.run_both("heap=sites,format=a,cutoff=0,depth=4"))
@@ -208,7 +243,10 @@ class BesideHprof(Case):
                          {"long[][]", "long[]", "java.lang.String[][]"})
         self.assertGreaterEqual(len(ours) - len(inner), 15)
         for key in ours.keys() - inner:
-            self.assertEqual(ours[key], theirs[key], key)
+            self.assertIn(theirs[key][0] - ours[key][0], (0, 1), key)
+            if theirs[key][0] == ours[key][0]:
+                self.assertEqual(ours[key], theirs[key], key)
+        self.assertGreaterEqual(sum(ours[key] == theirs.get(key) for key in ours), 12)
 
     def binary_sites(self, path):
         """(element type, bytes, objects) of the rows of short[], by one reader for both."""

@@ -24,7 +24,7 @@ class HprofOptions(Case):
             self.assertEqual(done.stderr, "", word)
 
     def test_the_manual_has_every_option(self):
-        table = (ROOT / "docs" / "from-hprof.md").read_text()
+        table = (ROOT / "docs" / "hprof.md").read_text()
         for name in self.listed():
             self.assertRegex(table, rf"(?m)^\|[^|]*`{name}=")
 
@@ -45,12 +45,13 @@ class HprofOptions(Case):
         self.assertTrue((self.tmp / "out.heap.hprof").exists())
 
     def test_depth_joins_the_traces_of_cpu_times(self):
+        """hprof lists no method that took less than a millisecond, hence the many rounds."""
         def calls(flag):
-            self.java(f"{flag}", "-cp", programs(), "Scenes", "paths", vm=jdk(8))
+            self.java(flag, "-cp", programs(), "Scenes", "bytes", 20000, vm=jdk(8))
             text = (self.tmp / "out").read_text()
-            rows = re.findall(r"(\d+) (\d+) Scenes\.chain$", text.partition("CPU TIME")[2], re.M)
+            rows = re.findall(r"(\d+) (\d+) Scenes\.mixture$", text.partition("CPU TIME")[2], re.M)
             return [(count, len(traces(text)[trace])) for count, trace in rows]
 
         options = "cpu=times,depth=1,format=a,cutoff=0,lineno=n,file=out"
-        self.assertEqual(calls(agent(options, "include=Scenes*")), [("3", 1)])
-        self.assertEqual(calls(f"-agentlib:hprof={options}"), [("3", 1)])
+        self.assertEqual(calls(agent(options, "include=Scenes*")), [("20001", 1)])
+        self.assertEqual(calls(f"-agentlib:hprof={options}"), [("20001", 1)])

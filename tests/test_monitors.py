@@ -4,7 +4,6 @@ import re
 from harness import LOOM, MAIN, VMS, ZERO, Case, Dump, agent, each, jdk
 from heap.support import line_of, programs, traces
 
-HOLD_NS = 20_000_000
 BLOCK, DEPOSIT = "Locks.block()V", "Locks$Account.deposit()V"
 
 
@@ -20,8 +19,8 @@ class Monitors(Case):
 
     def assert_rows(self, dump):
         rows = {(row["class"], row["method"], int(row["line"]),
-                 "" if row["method"] == BLOCK else row["callers"].split(":")[0]): int(row["entries"])
-                for row in ours(dump)}
+                 "" if row["method"] == BLOCK else row["callers"].split(":")[0]):
+                int(row["entries"]) for row in ours(dump)}
         block, deposit = line_of("Locks", "in block"), line_of("Locks", "in deposit")
         self.assertEqual(rows, {("int[]", BLOCK, block, ""): 4,
                                 ("Locks$Account", DEPOSIT, deposit, "Locks.teller"): 3,
@@ -64,13 +63,19 @@ class Monitors(Case):
         self.assertIn("--monitor y", self.bprof("report", "--view", "monitors", dump.path).stdout)
 
     def test_text_beside_hprof(self):
+        """hprof leaves its table out of so short a run, but it does list the traces."""
         options = "monitor=y,format=a,cutoff=0,depth=2,file=text"
         self.java(agent(options, "count=n"), "-cp", programs(), "Locks", "plain", vm=jdk(8))
         text = (self.tmp / "text").read_text()
         body = re.search(r"^MONITOR TIME BEGIN \(total = \d+ ms\) .*\n"
                          r"rank   self  accum   count trace monitor\n((?:.*\n)*)MONITOR TIME END$",
                          text, re.M)[1]
-        rows = re.findall(r"^ +\d+ +\d+\.\d\d% +\d+\.\d\d% +(\d+) (\d+) (\S+) \(Java\)$", body, re.M)
+        rows = re.findall(r"^ +\d+ +\d+\.\d\d% +\d+\.\d\d% +(\d+) (\d+) (\S+) \(Java\)$", body,
+                          re.M)
         self.assertEqual(len(rows), body.count("\n"))
         self.assertEqual({traces(text)[trace][1][0]: count for count, trace, name in rows
                           if name == "Locks$Account"}, {"Locks.teller": "3", "Locks.machine": "2"})
+        self.java(f"-agentlib:hprof={options}", "-cp", programs(), "Locks", "plain", vm=jdk(8))
+        theirs = traces((self.tmp / "text").read_text()).values()
+        for trace in (trace for _, trace, name in rows if name == "Locks$Account"):
+            self.assertIn(traces(text)[trace], theirs)

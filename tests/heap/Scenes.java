@@ -6,6 +6,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 import bprof.Profiler;
@@ -112,6 +115,45 @@ public final class Scenes {
         }
     }
 
+    /** Each thread takes another name between its allocations. The last is still there at the exit. */
+    static void renamed() throws InterruptedException {
+        for (int t = 1; t <= 3; t++) {
+            int length = t;
+            Thread thread = new Thread(() -> {
+                chain(length);
+                Thread.currentThread().setName("worker " + length);
+                chain(length);
+                if (length == 3) {
+                    System.exit(0);
+                }
+            });
+            thread.start();
+            thread.join();
+        }
+    }
+
+    static void hop() {
+        Node head = chain(2);
+        Thread.yield();
+        chain(5);
+        synchronized (KEPT) {
+            KEPT.add(head);
+        }
+    }
+
+    static void virtual(int threads) throws Exception {
+        ExecutorService pool =
+            (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        for (int t = 0; t < threads; t++) {
+            pool.execute(() -> {
+                chain(1);
+                hop();
+            });
+        }
+        pool.shutdown();
+        pool.awaitTermination(1, TimeUnit.HOURS);
+    }
+
     static void references() throws InterruptedException {
         WeakReference<Object> weak = new WeakReference<>(new Node(null));
         sink = new Mortal();
@@ -163,6 +205,16 @@ public final class Scenes {
         }
     }
 
+    /** For Puppet. */
+    public static String play(String scene) throws Exception {
+        if (scene.equals("locks")) {
+            Locks.main(new String[] {"plain"});
+        } else {
+            main(scene.split(" "));
+        }
+        return "ok";
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "bytes":
@@ -175,6 +227,12 @@ public final class Scenes {
                 break;
             case "crowd":
                 crowd(Integer.parseInt(args[1]), Integer.parseInt(args[2]));
+                break;
+            case "renamed":
+                renamed();
+                break;
+            case "virtual":
+                virtual(Integer.parseInt(args[1]));
                 break;
             case "references":
                 references();

@@ -4,6 +4,7 @@ import re
 from harness import BUILD, ROOT, built, classpath, javac, jdk, need, run
 
 HERE = ROOT / "tests" / "heap"
+CHAIN = "Scenes.chain(I)LScenes$Node;"
 
 
 def programs():
@@ -25,6 +26,11 @@ def line_of(program, text):
     lines = (HERE / f"{program}.java").read_text().splitlines()
     [number] = [number for number, line in enumerate(lines, 1) if text in line]
     return number
+
+
+def nodes(dump, column, *flags):
+    """A figure of the objects that Scenes.chain has made."""
+    return dump.totals("allocations", lambda row: row["method"], column, *flags)[CHAIN]
 
 
 def traces(text):
