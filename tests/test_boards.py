@@ -1,7 +1,7 @@
 """Debian's OpenJDK for ARM under qemu-user, with the cross builds. The host reads the dumps."""
 import re
 
-from boards.small import BoardCase, small
+from boards.small import MOST_AGENT_BYTES, BoardCase, small, stripped_size
 from harness import ARMHF, BOARDS, each, need_command, run
 from test_natives import VALUES
 from vm.catalogue import own
@@ -19,9 +19,7 @@ class Builds(BoardCase):
 
     @each(ARMHF)
     def test_the_stripped_agent_is_at_most_300_kb(self, vm):
-        run(need_command("arm-linux-gnueabihf-strip"), "-o", self.tmp / "stripped",
-            vm.build / ".libs" / "libbprof.so")
-        self.assertLessEqual((self.tmp / "stripped").stat().st_size, 300000)
+        self.assertLessEqual(stripped_size(vm), MOST_AGENT_BYTES)
 
 
 class Counts(BoardCase):

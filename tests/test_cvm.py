@@ -1,13 +1,12 @@
 """phoneME's CVM, if BPROF_TEST_CVM names one. The truth is single-stepping on the main JDK."""
 import signal
 
-from boards.small import BoardCase, compiled, small
+from boards.small import KERNELS, BoardCase, compiled, small
 from harness import CVM, VM_TESTS, Dump, agent, each
 from vm.catalogue import own
 from vm.stepping import extrapolate, include, step
 
 COMPILED, INTERPRETED = "-Xjit:compile=all", "-Xjit:compile=none"
-KERNELS = "sorting", "formulas", "packing", "matrices", "words"
 
 
 class Loading(BoardCase):

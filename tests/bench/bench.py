@@ -22,6 +22,7 @@ import html_page  # noqa: E402
 import live  # noqa: E402
 import rewriting  # noqa: E402
 import slowdown  # noqa: E402
+import small_vms  # noqa: E402
 import times  # noqa: E402
 from measure import (BPROF, JACOCO, PLAIN, SAMPLES, WORK, Config, Failure, Session,  # noqa: E402
                      jacoco_jar)
@@ -36,6 +37,9 @@ SECTIONS = {
     "times": times.full_size,
     "peers": times.peers,
     "accuracy": accuracy.accuracy,
+    "size": small_vms.agent_size,
+    "zero": small_vms.zero,
+    "cvm": small_vms.cvm,
     "commands": commands.commands,
     "allocations": heap_cost.totals,
     "sites": heap_cost.sites,

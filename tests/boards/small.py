@@ -1,14 +1,24 @@
 """The programs in programs/, which are Java 1.4, and the tests that every board's VM must pass."""
 import contextlib
+import re
 import subprocess
 import threading
 
-from harness import ROOT, TIMEOUT, Dump, built, need_command, run
+from harness import ROOT, TIMEOUT, Dump, built, need, need_command, run
 from test_times import TreeCase
 from vm.catalogue import Program
 
 SOURCES = ROOT / "tests" / "boards"
 TURN = "Crew.turn()V"
+KERNELS = "sorting", "formulas", "packing", "matrices", "words"
+MOST_AGENT_BYTES = 300_000
+
+
+def stripped_size(vm):
+    library = need(vm.build / ".libs" / "libbprof.so")
+    strip = re.search(r"^STRIP = (.*)", (vm.build / "Makefile").read_text(), re.M)[1]
+    folder = built(library, lambda draft: run(strip, "-o", draft / library.name, library))
+    return (folder / library.name).stat().st_size
 
 
 def compiled(*sources):

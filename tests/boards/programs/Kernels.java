@@ -1,9 +1,12 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Kernels NAME SIZE ROUNDS: work of five kinds, in Java 1.4 for CVM. Prints each round's
- * milliseconds and then a checksum.
+ * Kernels NAME SIZE ROUNDS: work of five kinds, in Java 1.4 for CVM. Prints a checksum. With no
+ * arguments, it answers each line "NAME SIZE" of its input with the checksum of one round.
  */
 public final class Kernels {
     private static int seed;
@@ -228,15 +231,32 @@ public final class Kernels {
             : name.equals("matrices") ? Matrices.run() : Words.run();
     }
 
-    public static void main(String[] args) {
+    static int round(String name, int size) {
         int checksum = 0;
-        for (int round = Integer.parseInt(args[2]); round > 0; round--) {
-            long start = System.currentTimeMillis();
-            seed = 1;
-            for (int n = Integer.parseInt(args[1]); n > 0; n--) {
-                checksum += run(args[0]);
-            }
-            System.err.println("round " + (System.currentTimeMillis() - start));
+        seed = 1;
+        for (int n = size; n > 0; n--) {
+            checksum += run(name);
+        }
+        return checksum;
+    }
+
+    private static void obey() throws IOException {
+        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in));
+        for (String order = orders.readLine(); order != null; order = orders.readLine()) {
+            int space = order.indexOf(' ');
+            int size = Integer.parseInt(order.substring(space + 1));
+            System.out.println(round(order.substring(0, space), size));
+        }
+    }
+
+    public static void main(String[] args) throws IOException {
+        if (args.length == 0) {
+            obey();
+            return;
+        }
+        int checksum = 0;
+        for (int rounds = Integer.parseInt(args[2]); rounds > 0; rounds--) {
+            checksum += round(args[0], Integer.parseInt(args[1]));
         }
         System.out.println("checksum " + checksum);
     }
