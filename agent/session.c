@@ -301,7 +301,7 @@ bool session_open(JNIEnv *env)
     virtual_start(env);
     const char *obstacle = attached_late ? NULL : counting_obstacle(env, &options);
     if (obstacle) {
-        say("already loaded in this VM; the copy with options '%s' does nothing", options.given);
+        say("%s; the copy with options '%s' does nothing", obstacle, options.given);
         end_turn(&turn, NULL);
         return false;
     }

@@ -202,7 +202,7 @@ void control_open(JNIEnv *env)
     launch = options.given;
     int error = channel_open(requests_serve);
     if (error)
-        say("no live control, for lack of a socket: %s", strerror(error));
+        say("cannot open the channel for live control: %s", strerror(error));
     signals_take_up(on_quit, on_fatal);
     if (options.start && options.doe && !control_has_destination(&options) &&
         !dump_has_a_place(&scratch, &options))

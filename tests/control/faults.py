@@ -29,5 +29,10 @@ class Faults:
         self.plan[FAULT] = NO_FAULT
 
     @property
+    def calls(self):
+        """Those that the latest fault concerned, failed or not."""
+        return self.plan[CALLS]
+
+    @property
     def struck(self):
-        return self.plan[CALLS] >= self.plan[FIRST]
+        return self.calls >= self.plan[FIRST]

@@ -24,8 +24,11 @@ from harness import JDKS, TIMEOUT, Dump, agent, classpath, javac, jdk  # noqa: E
 # In the order of Churn's books, each with its number of instructions.
 METHODS = {"Churn.steady(I)I": 8, "Churn.platform(I)I": 7, "Churn.virtual(I)I": 12,
            "Churn$Plugin.applyAsInt(I)I": 6}
-MODES = ("", "--cpu times", "--event wall", "--thread y --monitor y", "--heap sites",
-         "--trace Churn.platform:Churn.virtual")
+# Most leave the bulk of the JDK alone, which makes a start quick enough to have many of them.
+SOME = "--include Churn*:java.lang.*Thread*:java.lang.ClassLoader:java.util.concurrent.locks.*"
+MODES = ("", "--cpu times", *(f"{SOME} {mode}" for mode in (
+    "", "--cpu times", "--event wall", "--thread y", "--monitor y", "--heap sites",
+    "--trace Churn.platform:Churn.virtual")))
 VIRTUAL_PER_SECOND = 1000
 VM_FLAGS = ("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", WITNESS)
 # Memory is judged on a run of this many seconds or more: from its third quarter to its last, the
@@ -56,8 +59,10 @@ class Ledger:
 
 
 class Soak:
-    def __init__(self, case, vm, seconds, seed, modes=MODES, flags=(), always=()):
-        self.case, self.seconds, self.modes, self.always = case, seconds, modes, always
+    verbose = False
+
+    def __init__(self, case, vm, seconds, seed, modes=MODES, flags=()):
+        self.case, self.seconds, self.modes, self.deck = case, seconds, modes, []
         self.random = random.Random(seed)
         self.ledger, self.tally, self.memory = Ledger(), collections.Counter(), []
         self.paused = False
@@ -70,6 +75,10 @@ class Soak:
         self.vm = case.puppet(*flags, vm=vm, path=classpath(classes(), churn, JAR),
                               lifetime=seconds + 5 * TIMEOUT)
         self.vm.do(f"Churn.begin {VIRTUAL_PER_SECOND if vm.version >= 21 else 0}")
+
+    def log(self, text):
+        if self.verbose:
+            print(f"{time.monotonic() - self.began:7.1f} s  {text}", flush=True)
 
     def books(self, name):
         return json.loads(self.vm.ask(f"Churn.{name}"))
@@ -110,8 +119,10 @@ class Soak:
         dump.path.unlink()
 
     def options(self):
-        return ["--interval", 1, "--doe", "n", *self.always,
-                *self.random.choice(self.modes).split()]
+        self.deck = self.deck or self.random.sample(self.modes, len(self.modes))
+        mode = self.deck.pop()
+        self.log(f"options: {mode}")
+        return ["--interval", 1, "--doe", "n", *mode.split()]
 
     def dump(self):
         with self.moment(self.measuring):
@@ -166,11 +177,12 @@ class Soak:
         self.memory.append((time.monotonic(), {
             "malloc": allocated / 2 ** 20,
             "resident": int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024}))
+        self.log(", ".join(f"{kind} {mb:.1f} MB" for kind, mb in self.memory[-1][1].items()))
 
     def steps(self):
         """Each kind once, and then at random."""
         weights = {self.dump: 16, self.reset: 4, self.dump_by_api: 4, self.stop_and_go_on: 1,
-                   self.attach: 2}
+                   self.attach: 3}
         yield from weights
         while time.monotonic() < self.began + self.seconds:
             yield from self.random.choices(list(weights), weights.values())
@@ -180,6 +192,7 @@ class Soak:
         self.start(*self.options())
         for step in self.steps():
             self.let_work()
+            self.log(step.__name__)
             step()
             self.tally[step.__name__] += 1
         self.pause(True)
@@ -210,7 +223,9 @@ def main():
     add("--seed", type=int, default=0, help="with an odd one, the VM is launched with the agent")
     add("--mode", action="append", help="only these options for a start, as in --mode='--cpu off'")
     add("--flags", default="", help="VM flags, as in --flags=-XX:+UseZGC")
+    add("-v", "--verbose", action="store_true", help="print each step")
     arguments = parser.parse_args()
+    Soak.verbose = arguments.verbose
     case = LiveCase()
     case.setUp()
     try:
