@@ -19,30 +19,11 @@ static struct hprof_result parse(struct file file)
     return result;
 }
 
-/* Makes the checksum fit again, so that a change reaches the code behind it. */
-static void reseal(struct file file)
-{
-    size_t end = file.size - RECORD_HEADER_SIZE - CHECKSUM_SIZE;
-    uint64_t sum = hprof_checksum(0, file.bytes, FILE_HEADER_SIZE);
-    for (size_t at = FILE_HEADER_SIZE, size; at + RECORD_HEADER_SIZE < end; at += size) {
-        uint32_t body = load_u4(file.bytes + at + RECORD_HEADER_SIZE - 4);
-        size = body < end - at - RECORD_HEADER_SIZE ? RECORD_HEADER_SIZE + body : end - at;
-        sum = hprof_checksum(sum, file.bytes + at, size);
-    }
-    store_be(file.bytes + end, sum, CHECKSUM_SIZE);
-}
-
 static uint8_t *find(struct file file, const void *bytes, size_t size)
 {
     uint8_t *at = memmem(file.bytes, file.size, bytes, size);
     ck_assert_ptr_nonnull(at);
     return at;
-}
-
-static uint32_t next_random(uint32_t *state)
-{
-    *state = *state * 1664525 + 1013904223;
-    return *state >> 8;
 }
 
 START_TEST(round_trip)
@@ -214,14 +195,15 @@ START_TEST(seeded_corruption_behind_the_checksum)
     }
     struct file whole = dump_of(&fixture);
     struct file file = {arena_copy(&fixture.arena, whole.bytes, whole.size), whole.size};
-    uint32_t state = (uint32_t)_i, refused = 0, accepted = 0;
+    uint32_t refused = 0, accepted = 0;
+    seed_random(_i);
     for (int round = 0; round < 5000; round++) {
         memcpy(file.bytes, whole.bytes, whole.size);
-        for (uint32_t changes = 1 + next_random(&state) % 3; changes; changes--) {
-            uint8_t *byte = &file.bytes[next_random(&state) % file.size];
-            *byte = (uint8_t)(round % 2 ? next_random(&state) : *byte + 1U);
+        for (uint32_t changes = 1 + random_below(3); changes; changes--) {
+            uint8_t *byte = &file.bytes[random_below((uint32_t)file.size)];
+            *byte = (uint8_t)(round % 2 ? random_below(256) : *byte + 1U);
         }
-        reseal(file);
+        fixture_seal(file.bytes, file.size);
         if (parse(file).status != HPROF_OK) {
             refused++;
             continue;
@@ -317,7 +299,7 @@ START_TEST(newer_version)
     /* Before the root's start time lie the version, the instruction set and three strings. */
     struct file heap = {file.bytes + FILE_HEADER_SIZE, file.size - FILE_HEADER_SIZE};
     store_be(find(heap, started, sizeof started) - 5 * 4, FORMAT_VERSION + 1, 4);
-    reseal(file);
+    fixture_seal(file.bytes, file.size);
     ck_assert_int_eq(parse(file).status, HPROF_NEWER);
 }
 END_TEST
@@ -331,7 +313,7 @@ START_TEST(fields_go_by_name)
     store_be(flags - ID_SIZE, load_u4(access - ID_SIZE), ID_SIZE);
     store_be(access - ID_SIZE, id, ID_SIZE);
     *find(file, "bound", 5) = 'r';
-    reseal(file);
+    fixture_seal(file.bytes, file.size);
     ck_assert_int_eq(parse(file).status, HPROF_OK);
     const struct profile_method *pick = &loaded.methods[FIXTURE_PICK];
     ck_assert(pick->flags == 8 && pick->access == PROFILE_INEXACT);

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "../../hprof-format/schema.h"
+#include "bytes.h"
+
 #define LOOPS FIXTURE_LOOPS
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define COPY(array) arena_copy(arena, array, sizeof(array))
@@ -201,4 +204,19 @@ void fixture_add_extras(struct profile *profile)
     profile->contention_count = LENGTH(contentions);
     for (uint32_t i = 0; !profile->timing.path_count && i < LENGTH(allocations); i++)
         profile->allocations[i].path_index = NONE;
+}
+
+enum { TAIL_SIZE = CHECKSUM_SIZE + RECORD_HEADER_SIZE };
+
+void fixture_seal(uint8_t *bytes, size_t size)
+{
+    if (size < FILE_HEADER_SIZE + TAIL_SIZE)
+        return;
+    size_t end = size - TAIL_SIZE;
+    uint64_t sum = hprof_checksum(0, bytes, FILE_HEADER_SIZE);
+    for (size_t at = FILE_HEADER_SIZE, length; at < end; at += length) {
+        length = (size_t)RECORD_HEADER_SIZE + load_u4(bytes + at + RECORD_HEADER_SIZE - 4);
+        sum = hprof_checksum(sum, bytes + at, length < end - at ? length : end - at);
+    }
+    store_be(bytes + end, sum, CHECKSUM_SIZE);
 }

@@ -15,4 +15,7 @@ struct profile fixture_timed(enum profile_cpu cpu);
 
 /* Adds a timeline, allocations and contended monitors to a timed profile. */
 void fixture_add_extras(struct profile *profile);
+
+/* Makes a dump's checksum fit again, so that a change reaches the code behind it. */
+void fixture_seal(uint8_t *bytes, size_t size);
 #endif

@@ -1,7 +1,6 @@
 #include "hprof_support.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,50 +45,6 @@ int count_files(void)
     return count;
 }
 
-static int countdown = -1;
-static bool has_failed;
-
-void fail_allocation_after(int count)
-{
-    countdown = count;
-    has_failed = false;
-}
-
-bool allocation_failed(void)
-{
-    countdown = -1;
-    return has_failed;
-}
-
-static bool fails_now(struct arena *arena)
-{
-    if (countdown < 0 || countdown--)
-        return false;
-    if (arena)
-        arena->failed = true;
-    errno = ENOMEM;
-    return has_failed = true;
-}
-
-/* The linker's --wrap sends calls here. An arena seldom needs the heap, so its own functions are
- * wrapped too. */
-#define WRAP(name, arena, parameters, arguments)                                                   \
-    void *real_##name parameters __asm__("__real_" #name);                                         \
-    void *wrap_##name parameters __asm__("__wrap_" #name);                                         \
-    void *wrap_##name parameters                                                                   \
-    {                                                                                              \
-        return fails_now(arena) ? NULL : real_##name arguments;                                    \
-    }
-/* clang-format off */
-WRAP(malloc, NULL, (size_t size), (size))
-WRAP(calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(realloc, NULL, (void *old, size_t size), (old, size))
-WRAP(arena_alloc, a, (struct arena *a, size_t count, size_t size), (a, count, size))
-WRAP(arena_copy, a, (struct arena *a, const void *bytes, size_t size), (a, bytes, size))
-WRAP(arena_strdup, a, (struct arena *a, const char *text), (a, text))
-WRAP(arena_grow, a, (struct arena *a, void *old, size_t count, size_t size), (a, old, count, size))
-/* clang-format on */
-
 static char top_folder[] = P_tmpdir "/bprof-check-XXXXXX";
 
 static void set_up(void)
@@ -119,16 +74,7 @@ int run_suite(const char *name, void (*add_tests)(TCase *tests))
 {
     if (!mkdtemp(top_folder))
         return EXIT_FAILURE;
-    TCase *tests = tcase_create(name);
-    tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_set_timeout(tests, 120);
-    add_tests(tests);
-    Suite *suite = suite_create(name);
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
+    int status = run_between(name, add_tests, set_up, tear_down);
     (void)nftw(top_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+    return status;
 }

@@ -1,10 +1,9 @@
 /* What the suites for hprof-format share. */
 #ifndef BPROF_HPROF_SUPPORT_H
 #define BPROF_HPROF_SUPPORT_H
-#include <check.h>
-
 #include "hprof.h"
 #include "hprof_fixture.h"
+#include "support.h"
 
 /* Made anew for each test, which runs in an empty folder of its own. */
 extern struct profile fixture;
@@ -20,11 +19,6 @@ void write_whole(const char *path, const char *text);
 struct file dump_of(const struct profile *profile);
 /* The entries of the current folder, hidden ones too. */
 int count_files(void);
-
-/* Lets `count` allocations succeed and makes the next one fail. */
-void fail_allocation_after(int count);
-/* Ends that, and returns whether it came to the failure. */
-bool allocation_failed(void);
 
 int run_suite(const char *name, void (*add_tests)(TCase *tests));
 #endif
