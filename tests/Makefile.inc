@@ -5,6 +5,7 @@ include tests/boards/Makefile.inc
 include tests/compare/Makefile.inc
 include tests/control/Makefile.inc
 include tests/export/Makefile.inc
+include tests/fuzz/Makefile.inc
 include tests/heap/Makefile.inc
 include tests/html/Makefile.inc
 include tests/step/Makefile.inc
