@@ -115,7 +115,7 @@ public final class Scenes {
         }
     }
 
-    /** Each thread takes another name between its allocations. The last is still there at the exit. */
+    /** Each thread takes another name between its allocations. The last lives until the exit. */
     static void renamed() throws InterruptedException {
         for (int t = 1; t <= 3; t++) {
             int length = t;
@@ -142,8 +142,8 @@ public final class Scenes {
     }
 
     static void virtual(int threads) throws Exception {
-        ExecutorService pool =
-            (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        ExecutorService pool = (ExecutorService)
+            Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         for (int t = 0; t < threads; t++) {
             pool.execute(() -> {
                 chain(1);
