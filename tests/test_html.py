@@ -1,5 +1,6 @@
 """The HTML page, in Chromium: its figures against `bprof report`, and each pane as it is used."""
 import base64
+import collections
 import re
 import shutil
 import zlib
@@ -85,7 +86,7 @@ class Page(Case):
         for title in self.browser.texts("[role=tab]"):
             self.tab(title)
             texts[title] = self.browser.text("main")
-            self.assertNotRegex(texts[title], "NaN|undefined|Infinity")
+            self.assertNotRegex(texts[title], "(?<!is)NaN|undefined|Infinity")
             self.assertEqual(self.browser("evaluate", "[document.documentElement.scrollWidth,"
                                           " document.documentElement.scrollHeight]"), [1366, 768])
         return texts
@@ -109,10 +110,12 @@ class Figures(Page):
 
     def check_calls(self, dump, view):
         reported = Dump(dump).rows("calls", *flags_of(view))
-        method = max(reported, key=lambda row: (bool(row["caller"]), int(row["total_ns"])))["callee"]
+        heaviest = max(reported, key=lambda row: (bool(row["caller"]), int(row["total_ns"])))
+        method = heaviest["callee"]
         self.browser.show(pane="graph", method=method, **view)
         for panel, end in ("callers", "callee"), ("callees", "caller"):
-            self.assertRows(self.browser.csv(panel), [row for row in reported if row[end] == method],
+            self.assertRows(self.browser.csv(panel),
+                            [row for row in reported if row[end] == method],
                             ["caller", "callee"], ["calls", "self_ns", "total_ns", "total_share"])
 
     def check_code(self, dump, view):
@@ -159,7 +162,8 @@ class Figures(Page):
             path, found = [], {}
             for row in rows:
                 path[int(row["depth"]):] = [row["method"]]
-                found[tuple(path[1:])] = [row.get(name, "") for name in ("calls", "self_ns", "total_ns")]
+                found[tuple(path[1:])] = [row.get(name, "")
+                                          for name in ("calls", "self_ns", "total_ns")]
             return found
         self.browser.show(pane="paths", shape="table", match=".", **view)
         shown = by_path([{"depth": 0, "method": ""}, *self.browser.csv("paths")])
@@ -178,7 +182,8 @@ class Figures(Page):
         dump = synthetic(*SAMPLED)
         self.browser.open(page_of(dump), pane="paths", shape="table", direction="up", threads="all")
         reported = [{**row, "total_ns": row["self_ns"]} for row in Dump(dump).rows("methods")]
-        self.assertTrue(self.assertRows(self.browser.csv("paths"), reported, ["method"], ["total_ns"]))
+        shown = self.browser.csv("paths")
+        self.assertTrue(self.assertRows(shown, reported, ["method"], ["total_ns"]))
 
     def test_opcodes_and_pairs(self):
         dump = synthetic(*PATHS)
@@ -201,13 +206,32 @@ class Figures(Page):
         for name, view, keys, columns in (
                 ("threads", {"pane": "timeline", "detail": "threads"}, ["thread"], ["self_ns"]),
                 ("stacks", {"pane": "stacks", **thread}, ["method"], ["depth", "frames", "slots"]),
-                ("allocations", {"pane": "allocations"}, ["method", "bci", "class"], ["bytes"]),
-                ("monitors", {"pane": "monitors"}, ["class", "method"], ["entries", "wait_ns"])):
+                ("monitors", {"pane": "monitors", "by": "stacks"}, ["class", "method", "callers"],
+                 ["entries", "wait_ns"])):
             self.browser.show(**view)
             shown, reported = self.browser.csv(name), Dump(dump).rows(name, *flags_of(view))
             self.assertTrue(reported)
             self.assertCountEqual(*([[row[column] for column in keys + columns] for row in rows]
                                     for rows in (shown, reported)))
+
+    def test_sums_of_allocations_and_monitors(self):
+        dump = synthetic(*PATHS)
+        self.browser.open(page_of(dump))
+        for pane, figures in (("allocations", ["objects", "bytes", "live_bytes"]),
+                              ("monitors", ["entries", "wait_ns"])):
+            reported = Dump(dump).rows(pane)
+            for level, keys in ("sites", ["method", "bci", "class"]), ("classes", ["class"]):
+                sums = collections.defaultdict(collections.Counter)
+                for row in reported:
+                    sums[tuple(row[key] for key in keys)].update(
+                        {name: int(row[name]) for name in figures})
+                self.browser.show(pane=pane, by=level)
+                self.assertTrue(self.assertRows(
+                    self.browser.csv(pane),
+                    [{**dict(zip(keys, key)), **{name: str(row[name]) for name in figures}}
+                     for key, row in sums.items()], keys, figures))
+            self.assertEqual(self.browser.texts(".totals dd")[0],
+                             f"{sum(int(row[figures[0]]) for row in reported):,}")
 
     def test_counts_above_2_to_the_53(self):
         dump = synthetic(*SMALL, "huge")
@@ -294,8 +318,8 @@ class Panes(Page):
         browser.open(page_of(dump), detail="moments")
         thread = busiest_thread(dump)
         lanes = browser.texts(".lane b, .lane .label button")
-        self.assertEqual(lanes[:6], ["Marks", "CPU time", "Bytecodes", "GC pauses", "Classes loaded",
-                                     thread])
+        self.assertEqual(lanes[:6],
+                         ["Marks", "CPU time", "Bytecodes", "GC pauses", "Classes loaded", thread])
         self.assertNotIn("not measured", browser.text(".tracks"))
         marks = [row for row in browser.csv("moments") if row["kind"] == "mark"]
         browser("click", ".flags button >> nth=0", {"position": {"x": 1, "y": 5}})
@@ -392,6 +416,28 @@ class Panes(Page):
         self.assertEqual(browser.texts("#source"), [])
         self.assertIn("--source", browser.text(".no-source"))
         self.assertEqual(browser.csv("disassembly")[0]["count"], "1200")
+
+    def test_allocations(self):
+        """spin makes 1,200 arrays of 80 bytes, and 200 of them in the thread =cmd()."""
+        browser = self.browser
+        page = page_of(sampler("cpu=times", "heap=sites"), "--source", SOURCES)
+        browser.open(page, pane="allocations", by="classes")
+        browser("dblclick", "#allocations .row:has-text('long[]')")
+        self.assertEqual([(row["method"], row["objects"], row["bytes"])
+                          for row in browser.csv("allocations")], [(SPIN, "1200", "96000")])
+        browser("click", "button:text-is('Stacks')")
+        self.assertEqual([row["objects"] for row in browser.csv("allocations")], ["1000", "200"])
+        browser("click", "#allocations .row >> nth=1")
+        self.assertEqual([text.split(":")[0] for text in browser.texts("#stack li")],
+                         ["Sampler.spin", "Sampler.lambda$main$0"])
+        browser.press("Enter")
+        self.assertRegex(browser.text("#disassembly [aria-selected=true]"),
+                         r"newarray long\s*1.2K new, 96.0 kB")
+        self.assertRegex(browser.text("#source [aria-selected=true]"), r"long\[8\];\s*1.2K new")
+        browser.show(pane="paths", shape="table", thread="=cmd()")
+        browser("click", "text=Allocated")
+        spin, = (row for row in browser.csv("paths") if row["method"] == SPIN)
+        self.assertEqual(spin["self_bytes"], "16000")
 
     def test_call_graph(self):
         browser = self.browser

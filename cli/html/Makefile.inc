@@ -6,6 +6,7 @@ bprof_SOURCES += \
 	cli/html/logs.c \
 	cli/html/page.c \
 	cli/html/page.h \
+	cli/html/sites.c \
 	cli/html/trees.c \
 	cli/html/viewer.c \
 	cli/html/viewer.h
@@ -28,7 +29,6 @@ viewer_inputs = \
 	cli/html/src/main.tsx \
 	cli/html/src/page.html \
 	cli/html/src/panes/code.tsx \
-	cli/html/src/panes/extras.tsx \
 	cli/html/src/panes/functions.tsx \
 	cli/html/src/panes/graph.tsx \
 	cli/html/src/panes/highlight.tsx \
@@ -37,6 +37,7 @@ viewer_inputs = \
 	cli/html/src/panes/pane.ts \
 	cli/html/src/panes/paths.tsx \
 	cli/html/src/panes/pruning.ts \
+	cli/html/src/panes/sites.tsx \
 	cli/html/src/panes/stacks.tsx \
 	cli/html/src/panes/timeline.tsx \
 	cli/html/src/profile.tsx \

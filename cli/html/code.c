@@ -93,24 +93,11 @@ void write_code(struct page *page, const struct selection *all, const struct lis
     }
 }
 
-/* A view's rows with only the columns that `names` lists, which ends with NULL. */
 static struct table some_columns(const struct view *view, const struct selection *selection,
                                  const char *const *names)
 {
     struct table all = view_rows(view, selection);
-    size_t places[MOST_COLUMNS], count = 0;
-    for (; names[count]; count++)
-        places[count] = table_column(&all, names[count]);
-    struct column *columns = NEW(struct column, count);
-    for (size_t i = 0; i < count; i++)
-        columns[i] = all.columns[places[i]];
-    struct table some = {columns, .column_count = count};
-    for (size_t row = 0; row < all.row_count; row++) {
-        union cell cells[MOST_COLUMNS];
-        for (size_t i = 0; i < count; i++)
-            cells[i] = table_row(&all, row)[places[i]];
-        table_add(&some, cells, count);
-    }
+    struct table some = table_columns(&all, names);
     free(all.cells);
     return some;
 }

@@ -105,17 +105,14 @@ static bool can_show(const struct view *view, const struct selection *selection)
     if (view == &threads_view)
         return !query_filters_methods(selection->query) || profile->per_thread ||
                profile->timing.cpu;
-    if (view == &allocations_view)
-        return profile->extras & PROFILE_ALLOCATIONS && view_has_data(view, selection);
-    return view != &monitors_view || profile->extras & PROFILE_MONITORS;
+    return true;
 }
 
 static void write_views(struct page *page, const struct selection *selection, uint32_t scope)
 {
-    static const struct view *const views[] = {&methods_view,     &classes_view,  &packages_view,
-                                               &calls_view,       &threads_view,  &stacks_view,
-                                               &traces_view,      &timeline_view, &natives_view,
-                                               &allocations_view, &monitors_view};
+    static const struct view *const views[] = {&methods_view, &classes_view,  &packages_view,
+                                               &calls_view,   &threads_view,  &stacks_view,
+                                               &traces_view,  &timeline_view, &natives_view};
     for (size_t i = 0; i < LENGTH(views); i++) {
         if (!can_show(views[i], selection))
             continue;
@@ -124,6 +121,11 @@ static void write_views(struct page *page, const struct selection *selection, ui
         section_of(page, FORMAT("%u/%s", scope, views[i]->name),
                    views[i] == &stacks_view ? number_stacks(rows) : rows, &notes);
     }
+    if (selection->profile->extras & PROFILE_ALLOCATIONS &&
+        view_has_data(&allocations_view, selection))
+        write_sites(page, &allocations_view, selection, scope);
+    if (selection->profile->extras & PROFILE_MONITORS)
+        write_sites(page, &monitors_view, selection, scope);
     section_of(page, FORMAT("%u/totals", scope), add_up(selection), NULL);
     if (!scope || selection->profile->per_thread)
         write_counts(page, selection, scope);
@@ -188,6 +190,7 @@ static struct table list_settings(const struct selection *all)
     settings_add_flag(&settings, "has_paths", paths);
     settings_add_flag(&settings, "has_path_counts", paths && all->counting);
     settings_add_flag(&settings, "has_allocations", profile->extras & PROFILE_ALLOCATIONS);
+    settings_add_flag(&settings, "has_path_allocations", allocations_have_paths(profile));
     settings_add_flag(&settings, "has_monitors", profile->extras & PROFILE_MONITORS);
     return settings;
 }

@@ -28,6 +28,7 @@ struct table page_settings(const char *kind, const char *title, const struct pro
     pairs_add(&settings, "title", title);
     pairs_add(&settings, "event", timing->event ? timing->event : "");
     settings_add_flag(&settings, "weighs_time", !timing->event || profile_weighs_time(timing));
+    settings_add_flag(&settings, "dalvik", profile->isa == PROFILE_ISA_DALVIK);
     pairs_add(&settings, "interval", plain_number(DIGITS, timing->interval));
     pairs_add(&settings, "elapsed", plain_number(DIGITS, profile->elapsed_ns));
     pairs_add(&settings, "chunk", plain_number(DIGITS, CHUNK));

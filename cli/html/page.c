@@ -154,6 +154,24 @@ void sections_of_columns(struct page *page, const char *id, struct table table)
     free(table.cells);
 }
 
+struct table table_columns(const struct table *all, const char *const *names)
+{
+    size_t places[MOST_COLUMNS], count = 0;
+    for (; names[count]; count++)
+        places[count] = table_column(all, names[count]);
+    struct column *columns = NEW(struct column, count);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = all->columns[places[i]];
+    struct table some = {columns, .column_count = count};
+    for (size_t row = 0; row < all->row_count; row++) {
+        union cell cells[MOST_COLUMNS];
+        for (size_t i = 0; i < count; i++)
+            cells[i] = table_row(all, row)[places[i]];
+        table_add(&some, cells, count);
+    }
+    return some;
+}
+
 void table_add_keyed(struct table *table, const char *name, uint64_t key, struct table rows)
 {
     if (!table->columns) {

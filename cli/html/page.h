@@ -35,6 +35,8 @@ void sections_of_columns(struct page *page, const char *id, struct table table);
 
 #define EMPTY_TABLE(list) ((struct table){list, .column_count = LENGTH(list)})
 
+/* A copy with only the columns that `names` lists, which ends with NULL. */
+struct table table_columns(const struct table *all, const char *const *names);
 /* Frees `rows`, after appending them to `table` with `key` in a first column of that name. */
 void table_add_keyed(struct table *table, const char *name, uint64_t key, struct table rows);
 
@@ -51,5 +53,8 @@ void add_facts(struct table *facts, const char *prefix, const struct selection *
 void write_code(struct page *page, const struct selection *all, const struct list *sources);
 void write_counts(struct page *page, const struct selection *selection, uint32_t scope);
 void write_trees(struct page *page, const struct selection *all);
+bool allocations_have_paths(const struct profile *profile);
+void write_sites(struct page *page, const struct view *view, const struct selection *selection,
+                 uint32_t scope);
 void write_logs(struct page *page, const struct selection *all);
 #endif

@@ -29,6 +29,49 @@ static const uint64_t *weigh_nodes(struct call_tree *tree, const struct call_tre
     return weights;
 }
 
+bool allocations_have_paths(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->allocation_count; i++)
+        if (profile->allocations[i].path_index != NONE)
+            return true;
+    return false;
+}
+
+/* The bytes that each node of `tree` allocated. It has all paths of the chosen threads. */
+static const uint64_t *weigh_allocations(struct call_tree *tree, const bool *threads)
+{
+    const struct profile *profile = tree->profile;
+    uint64_t *bytes = NEW(uint64_t, tree->count);
+    uint32_t *places = NEW(uint32_t, profile->timing.path_count);
+    for (uint32_t i = 0; i < profile->timing.path_count; i++) {
+        const struct profile_path *path = &profile->timing.paths[i];
+        places[i] = NONE;
+        if (threads && !threads[path->thread_index])
+            continue;
+        uint32_t parent =
+            path->parent == NONE ? call_tree_root(tree, path->thread_index) : places[path->parent];
+        if (parent == NONE ||
+            (places[i] = call_tree_child(tree, parent, path->method_index, NONE)) == NONE)
+            out_of_memory();
+    }
+    for (uint32_t i = 0; i < profile->allocation_count; i++) {
+        const struct profile_allocation *allocation = &profile->allocations[i];
+        if (allocation->path_index != NONE && places[allocation->path_index] != NONE)
+            bytes[places[allocation->path_index]] += allocation->bytes;
+    }
+    return bytes;
+}
+
+static void write_allocated(struct page *page, const struct selection *all, struct call_tree *tree)
+{
+    static const struct column columns[] = {{"bytes", CELL_COUNT, IN_ORDER}};
+    struct table table = EMPTY_TABLE(columns);
+    const uint64_t *bytes = weigh_allocations(tree, all->times->choice.threads);
+    for (uint32_t i = 0; i < tree->count; i++)
+        TABLE_ADD(&table, NUMBER(bytes[tree->preorder[i]]));
+    sections_of_columns(page, "tree", table);
+}
+
 static const struct method *method_of(const struct selection *all, const struct call_node *node)
 {
     return node->depth ? all->by_index[node->method_index] : NULL;
@@ -51,8 +94,8 @@ static void write_calls(struct page *page, const struct selection *all, struct c
     sections_of_columns(page, "tree", table);
 }
 
-static void write_sites(struct page *page, const struct selection *all,
-                        const struct call_tree *tree)
+static void write_positions(struct page *page, const struct selection *all,
+                            const struct call_tree *tree)
 {
     static const struct column columns[] = {{"method", CELL_METHOD, IN_ORDER},
                                             {"size", CELL_COUNT, IN_ORDER},
@@ -103,6 +146,8 @@ void write_trees(struct page *page, const struct selection *all)
     if (!call_tree_finish(&sites))
         out_of_memory();
     write_calls(page, all, &ranged->tree);
-    write_sites(page, all, &sites);
+    if (allocations_have_paths(profile))
+        write_allocated(page, all, &ranged->tree);
+    write_positions(page, all, &sites);
     write_samples(page, all, &ranged->tree, &sites);
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import harness
 from browser import Browser, synthetic
 from measure import WORK, heading, row
-from programs import SOURCES, TARGETED
+from programs import CORPUS, TARGETED
 
 MB = 1e6
 
@@ -16,7 +16,8 @@ TIMED = """async (action, selector, value) => {
     const all = [...document.querySelectorAll(selector)];
     const target = action == "button" ? all.find((one) => one.textContent == value) : all[0];
     const box = target.getBoundingClientRect();
-    const fire = (Type, name, more) => target.dispatchEvent(new Type(name, {bubbles: true, ...more}));
+    const fire = (Type, name, more) =>
+        target.dispatchEvent(new Type(name, {bubbles: true, ...more}));
     const at = (share) => ({clientX: box.x + share * box.width, clientY: box.y + 30});
     await painted();
     const start = performance.now();
@@ -79,7 +80,7 @@ def size(session, folder):
     harness.run(*session.vm.java, f"-agentpath:{session.agent}=file={dump}", "-Dbench.millis=10000",
                 *TARGETED["h2"].arguments(1000))
     plain, with_source = (export(dump, folder / "h2.html", *flags).stat().st_size / MB
-                          for flags in ((), ("--source", SOURCES)))
+                          for flags in ((), ("--source", CORPUS)))
     row("H2 for ten seconds", f"{plain:.2f} MB")
     row("with the JDK's source", f"{with_source:.2f} MB")
     return "page of at most 5 MB for H2", with_source <= 5, f"{with_source:.2f} MB with source"

@@ -1,6 +1,7 @@
 /** A little of everything that the Code pane shows, in two threads. */
 public final class Sampler {
     private static volatile long sink;
+    private static volatile Object kept;
 
     private Sampler() {
     }
@@ -26,6 +27,7 @@ public final class Sampler {
         long end = System.nanoTime() + 150_000_000L;
         for (int i = 0; i < rounds; i++) {
             sink += choose(i);
+            kept = new long[8];
         }
         while (System.nanoTime() < end) {
             sink++;

@@ -49,7 +49,7 @@ async function call(name, ...parameters) {
   const [first, second] = name.split(".");
   const result = await (second ? page[first][second](...parameters) : page[first](...parameters));
   await page.evaluate("painted()");
-  return name.startsWith("wait") || name === "reload" ? null : result;
+  return name.startsWith("wait") || ["reload", "screenshot"].includes(name) ? null : result;
 }
 
 async function main() {

@@ -31,9 +31,10 @@ function colourOf(before: Count, after: Count, dark: boolean): string {
   const change = Number(add(after, -before)) / (Math.max(Number(before), Number(after)) || 1);
   const strength = Math.sqrt(Math.abs(change));
   const hue = change > 0 ? 4 : 212;
+  const tint = Math.min(2.5 * strength, 1);
   return dark
-    ? `hsl(${hue} ${4 + 66 * strength}% ${25 + 17 * strength}%)`
-    : `hsl(${hue} ${4 + 86 * strength}% ${89 - 23 * strength}%)`;
+    ? `hsl(${hue} ${60 * tint}% ${22 + 22 * strength}%)`
+    : `hsl(${hue} ${88 * tint}% ${91 - 26 * strength}%)`;
 }
 
 function figuresOf(metric: string, sides: Measure[], branches: Branch[]): Column[] {

@@ -17,14 +17,17 @@ export const compact = (count: Count) => rounding.format(count);
 export const quantity = (count: Count, noun: string) =>
   `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-export function duration(nanoseconds: Count): string {
-  const units = ["ns", "µs", "ms", "s"];
-  let value = Number(nanoseconds);
+/** With three figures, in the fitting one of `units`, each a thousand times the last. */
+function scaled(count: Count, units: string[]): string {
+  let value = Number(count);
   let unit = 0;
   for (; value >= 999.5 && unit < units.length - 1; unit++) value /= 1000;
   const decimals = !unit || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
   return value ? `${value.toFixed(decimals)} ${units[unit]}` : "0";
 }
+
+export const duration = (nanoseconds: Count) => scaled(nanoseconds, ["ns", "µs", "ms", "s"]);
+export const byteSize = (bytes: Count) => scaled(bytes, ["B", "kB", "MB", "GB", "TB"]);
 
 /** Only none is 0.0% and only all is 100.0%. */
 export function percent(share: number): string {
@@ -65,5 +68,6 @@ export function columnTitle({ name }: Column): string {
     .replace(/_?share$/, " %")
     .replaceAll("_", " ")
     .trim();
+  if (name === "max_locals" && page().dalvik) return "Registers";
   return name === "bci" ? name : words[0].toUpperCase() + words.slice(1);
 }

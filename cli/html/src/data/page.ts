@@ -13,6 +13,7 @@ export const page = once(() => ({
   /** cpu, wall or a perf event; empty if nothing was sampled. */
   event: setting("event"),
   weighsTime: !!setting("weighs_time"),
+  dalvik: !!setting("dalvik"),
   interval: Number(setting("interval")),
   elapsed: Number(setting("elapsed")),
   /** Methods, classes or packages in one section. */

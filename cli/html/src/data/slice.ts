@@ -15,7 +15,7 @@ export interface Range {
   to: number;
 }
 
-export type Metric = "time" | "bytecodes";
+export type Metric = "time" | "bytecodes" | "bytes";
 
 export const callTree = once(() => new Tree("tree"));
 /** The sampled stacks, with a node for each instruction. */

@@ -1,9 +1,9 @@
 /** Source beside disassembly. A line selects its instructions, and an instruction its line. */
 import { useMemo } from "preact/hooks";
-import { largest } from "../data/count";
-import { page } from "../data/page";
+import { type Count, largest } from "../data/count";
+import { groupOf, names, page } from "../data/page";
 import type { Table } from "../data/table";
-import { eventName, percent, quantity } from "../format";
+import { byteSize, compact, eventName, percent, quantity } from "../format";
 import { oneOf, selectMethod, type View } from "../view";
 import { Choice, Empty, MethodName, Notes } from "../widgets/controls";
 import { Grid } from "../widgets/grid";
@@ -29,9 +29,11 @@ const margin = (table: Table) =>
 
 const longest = (texts: string[]) => largest(texts.map((text) => text.length));
 
-/** Rows are coloured by a column, and greyed if they never ran. */
-function heatOf(table: Table, column: string) {
-  const cells = (table.find(column)?.cells ?? []) as (number | null)[];
+/** Rows are coloured by count or by time, and greyed if they never ran. */
+function heatOf(table: Table, heat: string) {
+  const cells = (table.find(heat === "count" ? "count" : "total_ns")?.cells ?? []) as (
+    number | null
+  )[];
   const counts = table.find("count")?.cells;
   const most = largest(cells) || 1;
   return (row: number, related: boolean) => ({
@@ -40,11 +42,27 @@ function heatOf(table: Table, column: string) {
   });
 }
 
+function Allocated({ table, row }: { table: Table; row: number }) {
+  const [objects, bytes] = table
+    .only("objects", "bytes")
+    .columns.map(({ cells }) => cells[row] as Count | null);
+  if (!objects) return null;
+  const whole = table.find("objects")?.caveat;
+  return (
+    <span
+      class="allocated"
+      title={`${quantity(objects, "object")} of ${quantity(bytes ?? 0, "byte")}`}
+    >
+      {compact(objects)} new, {byteSize(bytes ?? 0)} {whole && <em class="caveat">{whole}</em>}
+    </span>
+  );
+}
+
 function Source({ view, method, table, heat, line, name }: SideProps & { name?: string }) {
   const lines = table.counts("line");
   const texts = useMemo(() => outdent(table.texts("source")), [table]);
   const coloured = useMemo(() => highlight(texts), [texts]);
-  const colour = heatOf(table, heat === "count" ? "bytecodes" : "total_ns");
+  const colour = heatOf(table, heat);
   return (
     <Grid
       id="source"
@@ -56,20 +74,34 @@ function Source({ view, method, table, heat, line, name }: SideProps & { name?: 
       sparse
       selected={lines.indexOf(line)}
       widths={{ source: `minmax(calc(${longest(texts) + 3} * var(--letter)), 1fr)` }}
-      render={{ source: (row) => <code>{lines[row] === null ? "⋯" : coloured[row]}</code> }}
+      render={{
+        source: (row) => (
+          <>
+            <code>{lines[row] === null ? "⋯" : coloured[row]}</code>
+            <Allocated table={table} row={row} />
+          </>
+        ),
+      }}
       decorate={(row) => colour(row, false)}
       onSelect={(row) => selectMethod(method, { line: lines[row]?.toString(), bci: undefined })}
     />
   );
 }
 
-/** `java.util.Map.get(Ljava/lang/Object;)V` as `Map.get(Object;)V` leaves room for what matters. */
-const shorten = (operands: string) =>
-  operands.startsWith('"')
-    ? operands
-    : operands.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, "").replace(/L(?:\w+\/)+/g, "L");
+/**
+ * `java.util.Map.get(Ljava/lang/Object;)V` as `Map.get(LObject;)V` leaves room for what matters. So
+ * does leaving out the class `owner`. Dalvik's registers come first.
+ */
+function shorten(operands: string, owner: string): string {
+  const [, registers, constant] = /^((?:\{.*?\}, |v\d+, )*)(.*)$/s.exec(operands) ?? [];
+  if (constant.startsWith('"')) return operands;
+  const member = constant.startsWith(`${owner}.`)
+    ? constant.slice(owner.length + 1)
+    : constant.replace(/^([a-z_]\w*\.)+(?=[A-Z])/, "");
+  return registers + member.replace(/L(?:\w+\/)+/g, "L");
+}
 
-function Instruction({ table, row }: { table: Table; row: number }) {
+function Instruction({ table, row, owner }: { table: Table; row: number; owner: string }) {
   const text = table.texts("instruction")[row];
   const [, opcode, operands] = /^(\s*\S+)\s?(.*)$/s.exec(text) ?? ["", text, ""];
   const [taken, ratio] = ["taken", "ratio"].map(
@@ -79,7 +111,7 @@ function Instruction({ table, row }: { table: Table; row: number }) {
   return (
     <>
       <code title={text}>
-        <b>{opcode}</b> {shorten(operands)}
+        <b>{opcode}</b> {shorten(operands, owner)}
       </code>
       {ran && taken !== null && taken !== undefined && (
         <span class="taken" title={`Taken ${quantity(taken, "time")}`}>
@@ -88,14 +120,16 @@ function Instruction({ table, row }: { table: Table; row: number }) {
         </span>
       )}
       <span class="thrown">{table.texts("caught")[row]}</span>
+      <Allocated table={table} row={row} />
     </>
   );
 }
 
 function Disassembly({ view, method, table, heat, line }: SideProps) {
   const [lines, bcis] = [table.counts("line"), table.counts("bci")];
-  const colour = heatOf(table, heat === "count" ? "count" : "total_ns");
+  const colour = heatOf(table, heat);
   const starts = (cells: unknown[], row: number) => !row || cells[row] !== cells[row - 1];
+  const owner = names().classes[groupOf("classes", method)];
   const asked = bcis.indexOf(Number(view.bci));
   const cases = Number(view.case ?? 0);
   const selected =
@@ -113,7 +147,7 @@ function Disassembly({ view, method, table, heat, line }: SideProps) {
   return (
     <Grid
       id="disassembly"
-      title="Bytecode"
+      title={page().dalvik ? "Dalvik bytecode" : "Bytecode"}
       view={view}
       table={table}
       show={`${margin(table)} line bci instruction`}
@@ -124,7 +158,7 @@ function Disassembly({ view, method, table, heat, line }: SideProps) {
       render={{
         line: (row) => (starts(lines, row) ? lines[row]?.toString() : ""),
         bci: (row) => (starts(bcis, row) ? String(bcis[row]) : ""),
-        instruction: (row) => <Instruction table={table} row={row} />,
+        instruction: (row) => <Instruction table={table} row={row} owner={owner} />,
       }}
       decorate={(row) => colour(row, lines[row] === line)}
       onSelect={select}

@@ -52,7 +52,7 @@ function Mix({ level, ...props }: PaneProps & { level: Level }) {
         title="Opcodes"
         tools={choice}
         table={opcodes}
-        widths={{ opcode: "17ch", share: "minmax(9ch, 1fr)" }}
+        widths={{ opcode: page().dalvik ? "22ch" : "17ch", share: "minmax(9ch, 1fr)" }}
       />
       <Grid
         {...common}

@@ -1,5 +1,6 @@
 /** The methods that matter as a graph, and all callers and callees of the selected one. */
 import { useMemo, useRef } from "preact/hooks";
+import { largest } from "../data/count";
 import { fullLabel, originOf, splitLabel } from "../data/page";
 import type { Metric } from "../data/slice";
 import { rank, type Table } from "../data/table";
@@ -43,14 +44,20 @@ function curve({ points }: Edge): string {
   return path;
 }
 
-function Box({ method, table, metric }: { method: number; table: Table; metric: Metric }) {
+interface BoxProps {
+  method: number;
+  table: Table;
+  metric: Metric;
+  heat: number;
+}
+
+function Box({ method, table, metric, heat }: BoxProps) {
   const row = table.numbers("method").indexOf(method);
   const cell = (name: string) => table.counts(name)[row] ?? null;
   const text = (name: string) => {
     const column = table.find(name);
     return (column && cellText(column, cell(name))) || "–";
   };
-  const share = Number(cell(metric === "time" ? "self_share" : "share") ?? 0);
   const [name] = splitLabel(method);
   const dot = originOf(method) === "vm" ? -1 : name.lastIndexOf(".");
   const calls = cell("calls");
@@ -58,7 +65,7 @@ function Box({ method, table, metric }: { method: number; table: Table; metric: 
     <>
       <title>{fullLabel(method)}</title>
       <rect {...BOX} rx={6} />
-      <rect class="heat" {...BOX} rx={6} opacity={Math.min(Math.sqrt(3 * share), 1)} />
+      <rect class="heat" {...BOX} rx={6} opacity={heat} />
       <circle class={originOf(method)} cx={11} cy={11} r={3} />
       <text class="owner" x={19} y={14}>
         {cut(dot < 0 ? "VM" : name.slice(0, dot))}
@@ -68,18 +75,21 @@ function Box({ method, table, metric }: { method: number; table: Table; metric: 
       </text>
       <text class="owner" x={8} y={40}>
         {metric === "time"
-          ? `self ${percent(share)} · total ${text("total_ns")}`
-          : `self ${percent(share)} · ${calls === null ? "–" : compact(calls)} calls`}
+          ? `self ${text("self_ns")} · total ${text("total_ns")}`
+          : `self ${text("share")} · ${calls === null ? "–" : compact(calls)} calls`}
       </text>
     </>
   );
 }
 
-function roleOf(method: number, near: Neighbours | null): string {
+function roleOf(method: number, near: Neighbours | null, { edges }: Drawing): string {
   if (!near) return "";
   if (method === near.method) return "selected";
   if (near.callers.numbers("caller").includes(method)) return "caller";
-  return near.callees.numbers("callee").includes(method) ? "callee" : "far";
+  if (near.callees.numbers("callee").includes(method)) return "callee";
+  const joins = ({ from, to }: Edge) =>
+    [from, to].every((end) => end === method || end === near.method);
+  return edges.some(joins) ? "" : "far";
 }
 
 interface SceneProps {
@@ -97,14 +107,25 @@ function Scene({ drawing, near, table, metric }: SceneProps) {
   const corner = ({ x, y }: { x: number; y: number }) =>
     `translate(${x - BOX.width / 2} ${y - BOX.height / 2})`;
   const places = [...drawing.places];
-  const focus = drawing.places.get(near?.method ?? -1) ?? places[0][1];
+  const top = places.map(([, place]) => place).reduce((a, b) => (b.y < a.y ? b : a));
+  const focus = drawing.places.get(near?.method ?? -1) ?? top;
+  // A box is as hot as its heaviest edge.
+  const heaviestOf = (edges: Edge[]) => largest(edges.map((edge) => edge.share));
+  const most = heaviestOf(drawing.edges) || 1;
+  const heatOf = (method: number) =>
+    heaviestOf(drawing.edges.filter(({ from, to }) => from === method || to === method)) / most;
   const miniature = (
     <>
       {drawing.edges.map((edge, at) => (
         <path key={at} d={curve(edge)} />
       ))}
       {places.map(([method, place]) => (
-        <rect key={method} class={roleOf(method, near)} {...BOX} transform={corner(place)} />
+        <rect
+          key={method}
+          class={roleOf(method, near, drawing)}
+          {...BOX}
+          transform={corner(place)}
+        />
       ))}
     </>
   );
@@ -129,7 +150,7 @@ function Scene({ drawing, near, table, metric }: SceneProps) {
           key={at}
           class={`edge ${edgeRole(edge)} ${edge.direct ? "" : "indirect"}`}
           d={curve(edge)}
-          stroke-width={1 + 4 * Math.sqrt(edge.share)}
+          stroke-width={1 + 3.5 * (edge.share / most)}
           marker-end={`url(#arrow-${edgeRole(edge)})`}
         >
           <title>
@@ -141,7 +162,7 @@ function Scene({ drawing, near, table, metric }: SceneProps) {
       {places.map(([method, place]) => (
         <g
           key={method}
-          class={`node ${roleOf(method, near)}`}
+          class={`node ${roleOf(method, near, drawing)}`}
           transform={corner(place)}
           tabindex={0}
           role="button"
@@ -151,7 +172,7 @@ function Scene({ drawing, near, table, metric }: SceneProps) {
             onKeys(event, { " ": () => selectMethod(method), Enter: () => openCode(method) })
           }
         >
-          <Box {...{ method, table, metric }} />
+          <Box {...{ method, table, metric }} heat={heatOf(method)} />
         </g>
       ))}
     </PanMap>
@@ -227,7 +248,10 @@ function Arcs({
 
 function Graph(props: PaneProps) {
   const { view, slice, method } = props;
-  const { metric, choice } = usePathMetric(props);
+  const { metric, choice } = usePathMetric(
+    props,
+    pathMetrics().filter(([name]) => name !== "bytes"),
+  );
   const size = oneOf(view.nodes, SIZES);
   const near = useMemo(
     () =>

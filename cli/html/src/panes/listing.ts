@@ -21,6 +21,12 @@ function join(table: Table, keys: Cell[], wanted: Cell[], names: string[]): Colu
   });
 }
 
+/** The objects and bytes that were allocated at each of `wanted`, which are lines or bcis. */
+function allocated(slice: Slice, method: number, key: "line" | "bci", wanted: Cell[]): Column[] {
+  const table = slice.fixed(`allocations/${key}`).where("method", method);
+  return join(table, table.counts(key), wanted, ["objects", "bytes"]);
+}
+
 /** A row without a line stands for lines that were left out. */
 export function sourceOf(slice: Slice, method: number) {
   const file = codeOf("files", method);
@@ -28,10 +34,11 @@ export function sourceOf(slice: Slice, method: number) {
   const lines = slice.figures("lines", method);
   const names = ["count", "bytecodes", "self_ns", "total_ns"];
   const figures = join(lines, lines.counts("line"), text.counts("line"), names);
+  const made = allocated(slice, method, "line", text.counts("line"));
   return {
     name: file.texts("name").at(0),
     trouble: file.texts("trouble").at(0),
-    table: new Table(text.length ? [...figures, ...text.columns] : []),
+    table: new Table(text.length ? [...figures, ...text.columns, ...made] : []),
   };
 }
 
@@ -62,6 +69,7 @@ export function disassemblyOf(slice: Slice, method: number): Table {
     ...join(instructions, instructions.counts("bci"), own, ["count", "self_ns", "total_ns"]),
     ...code.without("is_case").columns,
     ...join(branches, ways(branches), firstWays, ["taken", "ratio"]),
+    ...allocated(slice, method, "bci", own),
     { name: "caught", type: "text", cells: own.map((bci) => describeThrows(throws, bci)) },
   ]);
 }

@@ -18,5 +18,7 @@ export const pathMetrics = once(() => {
   const time = page().event ? [["time", eventName()] as const] : [];
   const bytecodes = page().has("path_counts") ? [["bytecodes", "Bytecodes"] as const] : [];
   const metrics: (readonly [Metric, string])[] = [...time, ...bytecodes];
-  return load("samples").length ? metrics : metrics.reverse();
+  if (!load("samples").length) metrics.reverse();
+  if (page().has("path_allocations")) metrics.push(["bytes", "Allocated"]);
+  return metrics;
 });

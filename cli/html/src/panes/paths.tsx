@@ -30,13 +30,12 @@ function colourOf({ parent, method }: Branch, dark: boolean): string {
 
 function figuresOf(slice: Slice, metric: Metric, root: Branch, branches: Branch[]): Column[] {
   const column = (name: string, type: CellType, cell: (one: Branch) => Count | null): Column => {
-    const counted = type === "count" || (type === "share" && metric === "bytecodes");
+    const counted = type === "count" || (type === "share" && metric !== "time");
     const caveat = slice.range && counted ? "whole run" : undefined;
     return { name, type, caveat, cells: branches.map(cell) };
   };
   const share = column("total_share", "share", (one) => shareOf(one.weight, root.weight));
-  const [unit, type] =
-    metric === "time" ? ["ns", "weight" as const] : ["bytecodes", "count" as const];
+  const [unit, type] = metric === "time" ? ["ns", "weight" as const] : [metric, "count" as const];
   if (root.shape.inverted) return [column(`total_${unit}`, type, (one) => one.weight), share];
 
   const columns = [];
@@ -47,7 +46,11 @@ function figuresOf(slice: Slice, metric: Metric, root: Branch, branches: Branch[
   }
   if (page().has("paths"))
     columns.push(column("calls", "count", (one) => one.self(slice.measure("calls")) || null));
-  if (page().has("path_counts")) {
+  if (metric === "bytes") {
+    const bytes = slice.measure(metric);
+    columns.push(column("self_bytes", "count", (one) => one.self(bytes)));
+    columns.push(column("total_bytes", "count", (one) => one.total(bytes)));
+  } else if (page().has("path_counts")) {
     const bytecodes = slice.measure("bytecodes");
     const known = (one: Branch, count: Count) => (one.total(bytecodes) ? count : null);
     columns.push(column("self_bytecodes", "count", (one) => known(one, one.self(bytecodes))));
@@ -57,7 +60,7 @@ function figuresOf(slice: Slice, metric: Metric, root: Branch, branches: Branch[
   return columns;
 }
 
-const ORIGINS = (
+const Origins = () => (
   <>
     <span>
       <i class="dot program" />
@@ -65,7 +68,7 @@ const ORIGINS = (
     </span>
     <span>
       <i class="dot jdk" />
-      JDK
+      {page().dalvik ? "Platform" : "JDK"}
     </span>
     <span>
       <i class="dot vm" />
@@ -74,8 +77,7 @@ const ORIGINS = (
   </>
 );
 
-export function usePathMetric({ view, slice }: PaneProps) {
-  const options = pathMetrics();
+export function usePathMetric({ view, slice }: PaneProps, options = pathMetrics()) {
   const metric = oneOf(
     view.metric,
     options.map(([name]) => name),
@@ -85,7 +87,7 @@ export function usePathMetric({ view, slice }: PaneProps) {
       {options.length > 1 && (
         <Choice name="metric" label="Weight" value={metric} options={options} />
       )}
-      {metric === "bytecodes" && slice.range && <em class="caveat">whole run</em>}
+      {metric !== "time" && slice.range && <em class="caveat">whole run</em>}
     </>
   );
   return { metric, choice };
@@ -128,7 +130,7 @@ function Tree(props: PaneProps) {
           {choice}
         </>
       }
-      legend={ORIGINS}
+      legend={<Origins />}
       colour={(branch) => colourOf(branch, dark)}
     />
   );
@@ -138,7 +140,9 @@ export function CallPaths(props: PaneProps) {
   if (!pathMetrics().length) return <NoStacks />;
   return (
     <>
-      <Notes notes={props.slice.fixed("methods").notes} />
+      <Notes
+        notes={props.slice.fixed(props.view.metric === "bytes" ? "allocations" : "methods").notes}
+      />
       <Tree {...props} />
     </>
   );

@@ -1,6 +1,7 @@
 /** The deepest stack of each thread, and the frame size of each method. */
 import { useMemo } from "preact/hooks";
 import { indices } from "../data/memo";
+import { page } from "../data/page";
 import { rank, type Table } from "../data/table";
 import { quantity } from "../format";
 import { go } from "../view";
@@ -42,7 +43,14 @@ function Deepest({ view, slice }: PaneProps) {
         onSelect={(row) => go({ stack: String(numbers[row]) })}
         empty={<NoStacks />}
       />
-      <Grid key={stack} id="stacks" title={title} view={view} table={frames} />
+      <Grid
+        key={stack}
+        id="stacks"
+        title={title}
+        view={view}
+        table={frames}
+        show={page().dalvik ? "method frames max_locals slots" : undefined}
+      />
     </>
   );
 }
@@ -61,10 +69,10 @@ export function StackAnalysis(props: PaneProps) {
         <Deepest {...props} />
         <Grid
           id="frames"
-          title="Frame sizes, in slots"
+          title={page().dalvik ? "Frame sizes" : "Frame sizes, in slots"}
           view={view}
           table={sizes}
-          show="method max_locals max_stack calls"
+          show={`method max_locals ${page().dalvik ? "" : "max_stack"} calls`}
           order="max_locals"
           search="frame"
         />

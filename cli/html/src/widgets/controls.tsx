@@ -1,6 +1,7 @@
 /** The small parts that panes are made of. */
 import type { ComponentChildren } from "preact";
 import { fullLabel, originOf, packageName, splitLabel } from "../data/page";
+import { quantity } from "../format";
 import { go } from "../view";
 import { onKeys } from "./hooks";
 
@@ -99,7 +100,10 @@ export function Notes({ notes }: { notes: string[] }) {
   if (!notes.length) return null;
   return (
     <details class="notes">
-      <summary>{notes.join("  ·  ")}</summary>
+      <summary>
+        <b>{quantity(notes.length, "note")}</b>
+        <span>{notes.join("  ·  ")}</span>
+      </summary>
       <ul>
         {notes.map((note) => (
           <li key={note}>{note}</li>

@@ -54,14 +54,12 @@ export function PanMap({ drawing, focus, miniature, children }: MapProps) {
     const inSight =
       Math.abs(focus.x - x) * scale < screen.width / 2 &&
       Math.abs(focus.y - y) * scale < screen.height / 2;
-    setMoved((last) => ({
-      camera:
-        last?.drawing === drawing && inSight
-          ? shown.current
-          : { ...focus, scale: Math.max(scale, LEGIBLE) },
-      drawing,
-    }));
-  }, [focus, drawing, screen.width, screen.height]);
+    setMoved((last) => {
+      const same = last?.drawing === drawing;
+      const fresh = { ...focus, scale: Math.max(same ? scale : fitting, LEGIBLE) };
+      return { camera: same && inSight ? shown.current : fresh, drawing };
+    });
+  }, [focus, drawing, fitting, screen.width, screen.height]);
   useLayoutEffect(() => {
     shown.current = camera;
   });
