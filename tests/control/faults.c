@@ -2,12 +2,14 @@
  * the plan while the VM runs, through the file that BPROF_FAULTS names. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,11 +22,14 @@
 
 /* As in faults.py. */
 enum fault { NO_FAULT, NO_MEMORY, DISK_FULL, KILLED };
+enum { EVER = 1 << 30, PLACES = 1 << 20, FRAMES = 6 };
 enum { LONGEST_MESSAGE = 500 }; /* what is longer is a dump */
 
-/* Of the calls that the fault concerns, those numbered from `first` to `last` fail. */
+/* Of the calls that the fault concerns, `count` fail from the one numbered `first`. With EVER, that
+ * becomes the first call from a place where none has failed yet. */
 struct plan {
-    atomic_int fault, first, last, calls;
+    atomic_int fault, first, count, calls;
+    atomic_bool has_failed[PLACES];
 };
 static struct plan *plan;
 
@@ -40,8 +45,19 @@ __attribute__((constructor)) static void prepare(void)
     if (fd < 0)
         abort();
     *(void **)&real_pthread_create = dlsym(RTLD_NEXT, "pthread_create");
+    (void)backtrace((void *[1]){0}, 1); /* its first call loads a library */
     plan = mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     (void)close(fd);
+}
+
+static size_t current_place(const struct dl_find_object *agent)
+{
+    void *frames[FRAMES];
+    uint64_t hash = 0;
+    for (int i = backtrace(frames, FRAMES); i-- > 0;)
+        if (frames[i] >= agent->dlfo_map_start && frames[i] < agent->dlfo_map_end)
+            hash = (hash + (uintptr_t)frames[i] - (uintptr_t)agent->dlfo_map_start) * 1000003;
+    return hash % (PLACES - 3);
 }
 
 static bool fails(enum fault fault, void *caller)
@@ -51,7 +67,9 @@ static bool fails(enum fault fault, void *caller)
         !strstr(object.dlfo_link_map->l_name, "/libbprof.so"))
         return false;
     int number = ++plan->calls;
-    if (number < plan->first || number > plan->last)
+    if (plan->first == EVER && !atomic_exchange(&plan->has_failed[current_place(&object)], true))
+        plan->first = number;
+    if (number < plan->first || number - plan->first >= plan->count)
         return false;
     errno = fault == NO_MEMORY ? ENOMEM : ENOSPC;
     return true;

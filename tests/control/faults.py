@@ -7,8 +7,8 @@ import tempfile
 from harness import BUILD
 
 NO_FAULT, NO_MEMORY, DISK_FULL, KILLED = range(4)
-FAULT, FIRST, LAST, CALLS = range(4)
-EVER = 2 ** 30
+FAULT, FIRST, COUNT, CALLS = range(4)
+EVER, PLAN_SIZE = 2 ** 30, 16 + 2 ** 20
 
 
 class Faults:
@@ -16,14 +16,14 @@ class Faults:
 
     def __init__(self, case):
         file = case.enterContext(tempfile.NamedTemporaryFile())
-        file.truncate(16)
+        file.truncate(PLAN_SIZE)
         self.plan = memoryview(mmap.mmap(file.fileno(), 16)).cast("i")
         self.env = {**os.environ, "BPROF_FAULTS": file.name,
                     "LD_PRELOAD": str(BUILD / "tests/control/.libs/libfaults.so")}
 
     @contextlib.contextmanager
-    def __call__(self, fault, first=1, last=EVER):
-        self.plan[FIRST], self.plan[LAST], self.plan[CALLS] = first, last, 0
+    def __call__(self, fault, first=1, count=EVER):
+        self.plan[FIRST], self.plan[COUNT], self.plan[CALLS] = first, count, 0
         self.plan[FAULT] = fault
         yield
         self.plan[FAULT] = NO_FAULT
