@@ -7,6 +7,14 @@
 
 #include "arena.h"
 
+/* For a thread-local variable: an access then calls nothing, so it is fast and safe in a signal
+ * handler. Android's linker refuses to load a library that asks for this. */
+#ifdef __ANDROID__
+#define STATIC_TLS
+#else
+#define STATIC_TLS __attribute__((tls_model("initial-exec")))
+#endif
+
 extern JavaVM *java_vm;
 extern jvmtiEnv *jvmti;    /* the only one: on CVM, a second would silence the first */
 extern bool attached_late; /* the agent was loaded into a running VM */

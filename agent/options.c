@@ -249,6 +249,8 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
         return "cpu=old is a text layout, and cannot go with format=b; use cpu=times";
     if (o->sites && o->step)
         return "heap= needs probes to measure allocations, and count=step has none";
+    if (o->trace.count && o->step)
+        return "trace= needs probes to time calls, and count=step has none; use cpu=times";
     if (o->keep && !o->every_ms)
         return "keep= is about periodic dumps, and needs every=";
     if (o->every_ms && o->every_ms < SHORTEST_PERIOD_MS)

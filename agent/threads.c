@@ -21,7 +21,7 @@ static pthread_rwlock_t taking_on = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_bool tracking;
 
 /* With this model an access never allocates, which a signal handler must not. */
-static _Thread_local struct thread *current __attribute__((tls_model("initial-exec")));
+static _Thread_local struct thread *current STATIC_TLS;
 
 static struct thread *record_of(jthread object)
 {

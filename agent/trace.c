@@ -167,7 +167,7 @@ static void load(void)
 
 static bool wanted(void)
 {
-    return options.trace.count;
+    return options.trace.count && !options.step;
 }
 
 static void turn(bool measure)

@@ -12,8 +12,7 @@ static struct started {
 } started[MOST_THREADS];
 static atomic_int started_count;
 
-/* With this model an access never allocates, which a signal handler must not. */
-static _Thread_local bool is_ours __attribute__((tls_model("initial-exec")));
+static _Thread_local bool is_ours STATIC_TLS;
 
 bool vm_on_our_thread(void)
 {
