@@ -247,12 +247,13 @@ class Inputs(Fixture):
 
     def test_help_and_manual_name_everything(self):
         self.assertRegex(self.bprof("--version").stdout, r"\Abprof \d+\.\d+")
+        self.assertEqual(re.findall(r"^  (\w+)", self.bprof("report", "--help").stdout, re.M),
+                         VIEWS)
         manual = (ROOT / "docs" / "bprof.1").read_text().replace("\\-", "-")
         for verb in re.findall(r"^  (\w+)", self.bprof("--help").stdout, re.M):
             words = re.findall(r"^  ([-\w]+)", self.bprof(verb, "--help").stdout, re.M)
-            self.assertGreater(len(words), 5)
-            for word in words:
-                self.assertIn(word, manual)
+            for word in verb, *words:
+                self.assertRegex(manual, rf"(?<![-\w]){word}(?![-\w])")
 
 
 class Annotate(Fixture):
