@@ -1,4 +1,5 @@
 /* Rows as TSV and JSON, for programs. Both are streamed, since there may be millions. */
+#include <assert.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,13 +17,18 @@ struct span {
 };
 
 #define SPAN(literal) ((struct span){literal, sizeof(literal) - 1})
+#define SHORT_SPAN(literal) ((struct span){(const char[SHORT]){literal}, sizeof(literal) - 1})
+
+enum { SHORT = 32 };
+_Static_assert(sizeof(struct digits) >= SHORT, "put_number reads past its digits");
 
 struct syntax {
     const char *(*quote)(const char *text);
     struct span nothing;
+    struct span mark; /* all that `quote` adds to plain text, at either end */
 };
 
-/* Most rows repeat a method, an opcode or a file, so each is quoted once. */
+/* Most rows repeat a method or a text, so each is quoted once. */
 struct quoted {
     const char *key;
     struct span span;
@@ -35,7 +41,7 @@ struct field {
     const char *name;
     size_t column;
     bool empty;
-    struct quoted *last;
+    struct span plain; /* its latest text that needed no escapes */
 };
 
 struct output {
@@ -45,6 +51,7 @@ struct output {
     struct span *methods; /* by index */
     struct field fields[2 * MOST_COLUMNS];
     size_t field_count;
+    struct digits digits[2]; /* the second is there to be read by put_short */
     size_t size;
     char buffer[64 * 1024]; /* a call of stdio for each cell would take most of the time */
 };
@@ -61,7 +68,7 @@ static struct output *open_output(FILE *file, const struct report *report, struc
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         bool events = column->type == CELL_WEIGHT && !profile_weighs_time(&profile->timing);
-        out->fields[i] = (struct field){column->name, i, events, NULL};
+        out->fields[i] = (struct field){column->name, i, .empty = events};
         if (events)
             out->fields[out->field_count++] =
                 (struct field){column_for_events(column), .column = i};
@@ -69,12 +76,18 @@ static struct output *open_output(FILE *file, const struct report *report, struc
     return out;
 }
 
-const char *json_quote(const char *text)
+/* The length of what no syntax escapes at the start of `text`. */
+static size_t plain_length(const char *text)
 {
     const char *end = text;
     while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
         end++;
-    if (!*end)
+    return (size_t)(end - text);
+}
+
+const char *json_quote(const char *text)
+{
+    if (!text[plain_length(text)])
         return FORMAT("\"%s\"", text);
     json_t *string = json_string(text);
     string = must(string ? string : json_string(printable(text))); /* it was not UTF-8 */
@@ -90,18 +103,16 @@ static struct span span_of(const char *text)
     return (struct span){text, strlen(text)};
 }
 
-static struct span quote_text(struct output *out, struct field *field, const char *text)
+static struct span quote_text(struct output *out, const char *text)
 {
-    struct quoted *entry = field->last;
-    if (!entry || entry->key != text)
-        HASH_FIND_PTR(out->known, &text, entry);
+    struct quoted *entry;
+    HASH_FIND_PTR(out->known, &text, entry);
     if (!entry) {
         entry = NEW(struct quoted, 1);
         entry->key = text;
         entry->span = span_of(out->syntax.quote(text));
         HASH_ADD_PTR(out->known, key, entry);
     }
-    field->last = entry;
     return entry->span;
 }
 
@@ -129,11 +140,33 @@ static inline void put(struct output *out, struct span span)
     }
 }
 
+/* For at most SHORT bytes, where that many can be read. A copy of a fixed size needs no call. */
+static inline void put_short(struct output *out, struct span span)
+{
+    if (SHORT > sizeof out->buffer - out->size)
+        flush(out);
+    memcpy(out->buffer + out->size, span.text, SHORT);
+    out->size += span.size;
+}
+
+static void put_text(struct output *out, struct field *field, const char *text)
+{
+    struct span plain =
+        text == field->plain.text ? field->plain : (struct span){text, plain_length(text)};
+    if (text[plain.size]) {
+        put(out, quote_text(out, text));
+        return;
+    }
+    field->plain = plain;
+    put_short(out, out->syntax.mark);
+    put(out, plain);
+    put_short(out, out->syntax.mark);
+}
+
 static void put_number(struct output *out, uint64_t number)
 {
-    struct digits digits;
-    const char *text = plain_number(&digits, number);
-    put(out, (struct span){text, (size_t)(digits.text + sizeof digits.text - 1 - text)});
+    const char *text = plain_number(out->digits, number), *end = (const char *)&out->digits[1] - 1;
+    put_short(out, (struct span){text, (size_t)(end - text)});
 }
 
 /* Six decimals, without the cost of printf. */
@@ -166,9 +199,9 @@ static void put_cell(struct output *out, const struct table *table, const union 
     union cell cell = row[field->column];
     enum cell_type type = table->columns[field->column].type;
     if (field->empty || cell_is_empty(cell, type))
-        put(out, out->syntax.nothing);
+        put_short(out, out->syntax.nothing);
     else if (type == CELL_TEXT)
-        put(out, quote_text(out, field, cell.text));
+        put_text(out, field, cell.text);
     else if (type == CELL_METHOD)
         put(out, quote_method(out, cell.method));
     else if (type >= CELL_CHANGE)
@@ -204,7 +237,8 @@ __attribute__((always_inline)) static inline void look_ahead(const struct output
 void render_tsv(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output *out = open_output(file, report, (struct syntax){printable, SPAN("")});
+    struct output *out =
+        open_output(file, report, (struct syntax){printable, SHORT_SPAN(""), SHORT_SPAN("")});
     for (size_t i = 0; i < report->notes.count; i++)
         say("%s", report->notes.items[i]);
     for (size_t row = 0; row <= table->row_count; row++) {
@@ -268,16 +302,20 @@ static void put_json_heading(FILE *file, const struct report *report)
 void render_json(FILE *file, const struct report *report)
 {
     const struct table *table = &report->table;
-    struct output *out = open_output(file, report, (struct syntax){json_quote, SPAN("null")});
+    struct output *out = open_output(
+        file, report, (struct syntax){json_quote, SHORT_SPAN("null"), SHORT_SPAN("\"")});
     struct span keys[2 * MOST_COLUMNS] = {0};
     size_t count = out->field_count;
-    for (size_t i = 0; i < count; i++)
-        keys[i] = span_of(FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name));
+    for (size_t i = 0; i < count; i++) {
+        const char *key = FORMAT("%s\"%s\": ", i ? ", " : "\n  {", out->fields[i].name);
+        assert(strlen(key) <= SHORT);
+        keys[i] = (struct span){FORMAT("%-*s", SHORT, key), strlen(key)};
+    }
     put_json_heading(file, report);
     for (size_t row = 0; row < table->row_count; row++) {
         look_ahead(out, table, row);
         for (size_t i = 0; i < count; i++) {
-            put(out, keys[i]);
+            put_short(out, keys[i]);
             put_cell(out, table, table_row(table, row), &out->fields[i]);
         }
         put(out, row + 1 < table->row_count ? SPAN("},") : SPAN("}"));

@@ -90,8 +90,11 @@ void call_tree_add_paths(struct call_tree *tree, const bool *threads, bool with_
 {
     const struct profile_timing *timing = &tree->profile->timing;
     uint32_t *nodes = NEW(tree, uint32_t, timing->path_count);
-    if (!nodes || !call_tree_reserve(tree, timing->path_count + tree->profile->thread_count +
-                                               timing->frame_count))
+    uint32_t most = threads ? 0 : timing->path_count;
+    for (uint32_t i = 0; threads && i < timing->path_count; i++)
+        most += threads[timing->paths[i].thread_index];
+    if (!nodes ||
+        !call_tree_reserve(tree, most + tree->profile->thread_count + timing->frame_count))
         return;
     for (uint32_t i = 0; i < timing->path_count; i++) {
         const struct profile_path *path = &timing->paths[i];
