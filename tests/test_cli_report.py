@@ -249,7 +249,7 @@ class Inputs(Fixture):
         self.assertRegex(self.bprof("--version").stdout, r"\Abprof \d+\.\d+")
         self.assertEqual(re.findall(r"^  (\w+)", self.bprof("report", "--help").stdout, re.M),
                          VIEWS)
-        manual = (ROOT / "docs" / "bprof.1").read_text().replace("\\-", "-")
+        manual = re.sub(r"\\(f[BIRP])?", "", (ROOT / "docs" / "bprof.1").read_text())
         for verb in re.findall(r"^  (\w+)", self.bprof("--help").stdout, re.M):
             words = re.findall(r"^  ([-\w]+)", self.bprof(verb, "--help").stdout, re.M)
             for word in verb, *words:
