@@ -5,8 +5,8 @@ AM_MAKEFLAGS = --no-print-directory
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARN_CFLAGS)
 
-# For a library that a JVM loads: a plain .so with every symbol resolved.
-MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs
+# For a library that a JVM loads: a plain .so with every symbol resolved, and no unused code.
+MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,--gc-sections
 
 # Each folder's Makefile.inc adds to these.
 bin_PROGRAMS =

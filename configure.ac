@@ -6,6 +6,8 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+dnl A board has little flash, and the probes, which are bytecode, lose nothing by this.
+AS_IF([test "$cross_compiling" != no], [: "${CFLAGS=-g -Os -ffunction-sections -fdata-sections}"])
 AC_PROG_CC
 AM_PROG_AR
 AC_SYS_LARGEFILE
