@@ -60,7 +60,7 @@ static void add_virtual_subjects(struct stillness *s)
 }
 
 /* On CVM, a thread that is about to stop can wipe out the note that it is suspended. */
-static void resume(struct subject *subject)
+void stillness_resume(struct subject *subject)
 {
     while (subject->suspended &&
            (*jvmti)->ResumeThread(jvmti, subject->object) == JVMTI_ERROR_THREAD_NOT_SUSPENDED &&
@@ -70,12 +70,12 @@ static void resume(struct subject *subject)
 }
 
 /* One that has to be let go is tried again in later rounds, and in the end read as it runs. */
-static void suspend(struct subject *subject)
+void stillness_suspend(struct subject *subject)
 {
     subject->suspended = (*jvmti)->SuspendThread(jvmti, subject->object) == JVMTI_ERROR_NONE;
     bool escapes = subject->suspended && cvm_may_hold_locks(subject->object);
     if (escapes)
-        resume(subject);
+        stillness_resume(subject);
     subject->escapes = escapes ? subject->escapes + 1 : 0;
 }
 
@@ -93,13 +93,13 @@ static void stop_all(struct stillness *s)
         s->virtual_suspended = virtual_suspend_all(s->env, true);
     for (size_t i = 0; i < s->platform_count && s->can_suspend; i++)
         if (s->subjects[i].record != s->self)
-            suspend(&s->subjects[i]);
+            stillness_suspend(&s->subjects[i]);
 }
 
 static void resume_all(struct stillness *s)
 {
     for (size_t i = 0; i < s->platform_count; i++)
-        resume(&s->subjects[i]);
+        stillness_resume(&s->subjects[i]);
     if (s->virtual_suspended)
         virtual_suspend_all(s->env, false);
     if (s->can_suspend)
@@ -152,12 +152,12 @@ static bool nudge(struct stillness *s, struct subject *subjects, size_t count, l
     }
     for (size_t i = 0; i < count && unsettled; i++)
         if (!subjects[i].settled)
-            resume(&subjects[i]);
+            stillness_resume(&subjects[i]);
     if (unsettled)
         nanosleep(&(struct timespec){0, run_ns}, NULL);
     for (size_t i = 0; i < count && unsettled; i++)
         if (!subjects[i].settled)
-            suspend(&subjects[i]);
+            stillness_suspend(&subjects[i]);
     return unsettled;
 }
 
@@ -168,7 +168,7 @@ static void visit_plain(struct stillness *s, bool only_settled)
         if (!subject->visited && (subject->settled || !only_settled)) {
             s->visit(s->context, &s->frames, subject, 1);
             subject->visited = true;
-            resume(subject);
+            stillness_resume(subject);
         }
     }
 }

@@ -14,6 +14,10 @@ struct subject {
     bool suspended, settled, loop_is_new, visited;
 };
 
+/* For one who holds can_suspend. A thread that may hold a lock of ours or of the VM's escapes. */
+void stillness_suspend(struct subject *subject);
+void stillness_resume(struct subject *subject);
+
 /* Gets one platform thread, or all virtual threads and their carriers, which are read as one. They
  * stand still meanwhile if they are marked as suspended. */
 typedef void group_visitor(void *context, struct frame_map *frames, const struct subject *group,

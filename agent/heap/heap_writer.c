@@ -8,12 +8,13 @@
 
 #include "../../hprof-format/schema.h"
 #include "../../hprof-format/sink.h"
+#include "../stillness.h"
 #include "bytes.h"
 #include "classfile.h"
 #include "objects.h"
 
 enum { EMPTY_TRACE = 1, HEAP_THREAD_ROOT = 0x08, PIECE = 1024, LOCAL_REFERENCES = 16 };
-enum { CLASS_UNUSED_IDS = 4 };
+enum { CLASS_UNUSED_IDS = 4, MOST_ESCAPES = 40, ESCAPE_NS = 100000 };
 /* Readers take a record's length for a signed number. */
 enum { MOST_ARRAY_BYTES = INT32_MAX - 2 * SINK_BATCH };
 
@@ -360,6 +361,15 @@ static void put_heap(struct walk *w, const jthread *threads, jint thread_count,
     put_objects(w);
 }
 
+static struct subject hold_still(jthread thread)
+{
+    struct subject subject = {.object = thread};
+    for (stillness_suspend(&subject); subject.escapes && subject.escapes < MOST_ESCAPES;
+         stillness_suspend(&subject))
+        nanosleep(&(struct timespec){0, ESCAPE_NS}, NULL);
+    return subject;
+}
+
 /* Threads that cannot be suspended run on. The file is sound even so, but not of one moment. */
 static void put_heap_at_rest(struct walk *w, const jobject *roots, jint root_count)
 {
@@ -370,15 +380,14 @@ static void put_heap_at_rest(struct walk *w, const jobject *roots, jint root_cou
     (*jvmti)->GetCurrentThread(jvmti, &self);
     (*jvmti)->GetAllThreads(jvmti, &count, &threads);
     vm_expect_references(w->env, count);
-    bool *suspended = ARENA_NEW(&w->arena, bool, (size_t)count);
-    for (jint i = 0; i < count && suspended && can_suspend && self; i++)
-        suspended[i] = !(*w->env)->IsSameObject(w->env, threads[i], self) &&
-                       !vm_is_our_thread(w->env, threads[i]) &&
-                       (*jvmti)->SuspendThread(jvmti, threads[i]) == JVMTI_ERROR_NONE;
+    struct subject *subjects = ARENA_NEW(&w->arena, struct subject, (size_t)count);
+    for (jint i = 0; i < count && subjects && can_suspend && self; i++)
+        if (!(*w->env)->IsSameObject(w->env, threads[i], self) &&
+            !vm_is_our_thread(w->env, threads[i]))
+            subjects[i] = hold_still(threads[i]);
     put_heap(w, threads, count, roots, root_count);
-    for (jint i = 0; i < count && suspended; i++)
-        if (suspended[i])
-            (*jvmti)->ResumeThread(jvmti, threads[i]);
+    for (jint i = 0; i < count && subjects; i++)
+        stillness_resume(&subjects[i]);
     if (can_suspend)
         (*jvmti)->RelinquishCapabilities(jvmti, &capability);
     vm_free(threads);
