@@ -8,7 +8,9 @@
 
 #include "../../cli/export/export.h"
 #include "../../cli/report.h"
+#include "../unit/hprof_fixture.h"
 #include "fuzz.h"
+#include "hprof.h"
 
 enum { MOST_WORDS = 16, VERBS_PER_INPUT = 2 };
 
@@ -132,36 +134,59 @@ void run_verb(const char *words, const char *path)
     as_command(call_verb, line);
 }
 
-/* Each diff names all the options that any does, because it keeps them in a static. */
+/* A line may name a second file: the same again, or the unit tests' fixture. Each diff names all
+ * the options that any does, because it keeps them in a static. */
+enum partner { ALONE, ITSELF, FIXTURE };
 static const struct {
     const char *words;
-    bool takes_two;
+    enum partner partner;
 } lines[] = {
 #define VIEW(name)                                                                                 \
-    {"report --view " #name, false}, {"report --format json --view " #name, false},                \
-        {"diff --format table --view " #name, true},
+    {"report --view " #name, ALONE}, {"report --format json --view " #name, ALONE},                \
+        {"diff --format table --view " #name, FIXTURE},
 #include "../../cli/views/views.def"
 #undef VIEW
-#define EXPORT(name) {"export -o out --format " #name, false},
+#define EXPORT(name) {"export -o out --format " #name, ALONE},
 #include "../../cli/export/formats.def"
 #undef EXPORT
-    {"report --format tsv --view instructions --thread main", false},
-    {"report --view tree --from 0.5 --to 1.7 --ignore Math", false},
-    {"report --view calls --focus *a*", false},
-    {"annotate *", false},
-    {"annotate --show code *", false},
-    {"diff --format html --view methods", true},
-    {"merge -o /dev/null", true},
-    {"report --view summary", true},
+    {"report --format tsv --view instructions --thread main", ALONE},
+    {"report --view tree --from 0.5 --to 1.7 --ignore Math", ALONE},
+    {"report --view calls --focus *a*", ALONE},
+    {"annotate *", ALONE},
+    {"annotate --show code *", ALONE},
+    {"diff --format html --view methods", ITSELF},
+    {"diff --format html --view methods", FIXTURE},
+    {"diff --format json --view tree", ITSELF},
+    {"merge -o /dev/null", ITSELF},
+    {"merge -o /dev/null", FIXTURE},
+    {"report --view summary", FIXTURE},
 };
+
+static const char *fixture_file(void)
+{
+    static struct memory_file file;
+    if (!*file.path) {
+        struct profile profile = fixture_timed(PROFILE_CPU_TIMES);
+        struct hprof_bytes dump = {0};
+        fixture_add_extras(&profile);
+        if (hprof_encode(&profile, &(struct hprof_style){0}, &dump))
+            abort();
+        fill_file(&file, dump.bytes, dump.size);
+        free(dump.bytes);
+        arena_release(&profile.arena);
+    }
+    return file.path;
+}
 
 void run_verbs(const char *path, uint64_t choice)
 {
-    char twice[128];
-    (void)snprintf(twice, sizeof twice, "%s %s", path, path);
+    const char *const partners[] = {[ALONE] = "", [ITSELF] = path, [FIXTURE] = fixture_file()};
     for (size_t i = 0; i < (is_thorough ? LENGTH(lines) : VERBS_PER_INPUT); i++) {
         size_t line = is_thorough ? i : choice % LENGTH(lines);
+        const char *partner = partners[lines[line].partner];
+        char paths[2 * sizeof(struct memory_file)];
+        (void)snprintf(paths, sizeof paths, "%s%s%s", partner, *partner ? " " : "", path);
+        run_verb(lines[line].words, paths);
         choice /= LENGTH(lines);
-        run_verb(lines[line].words, lines[line].takes_two ? twice : path);
     }
 }

@@ -19,7 +19,13 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 /* --thorough: an input goes through every variant of its target, and not just a few. */
 extern bool is_thorough;
 
-/* The path of a file in memory that holds these bytes, until the next call. */
+/* Starts as {0}. */
+struct memory_file {
+    int fd;
+    char path[32];
+};
+/* Each returns the path of a file that holds these bytes; the second, until its next call. */
+const char *fill_file(struct memory_file *file, const void *bytes, size_t size);
 const char *file_of(const void *bytes, size_t size);
 
 /* Runs a part of the command, which may give up, and frees what it leaves for the exit to free. */

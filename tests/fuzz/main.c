@@ -49,15 +49,19 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigne
     return LLVMFuzzerMutate(bytes, size, most);
 }
 
+const char *fill_file(struct memory_file *file, const void *bytes, size_t size)
+{
+    if (!*file->path) {
+        file->fd = memfd_create("input", 0);
+        (void)snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->fd);
+    }
+    if (ftruncate(file->fd, (off_t)size) || pwrite(file->fd, bytes, size, 0) != (ssize_t)size)
+        err(2, "cannot write the input");
+    return file->path;
+}
+
 const char *file_of(const void *bytes, size_t size)
 {
-    static char path[32];
-    static int fd;
-    if (!*path) {
-        fd = memfd_create("input", 0);
-        (void)snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    }
-    if (ftruncate(fd, (off_t)size) || pwrite(fd, bytes, size, 0) != (ssize_t)size)
-        err(2, "cannot write the input");
-    return path;
+    static struct memory_file file;
+    return fill_file(&file, bytes, size);
 }
