@@ -164,10 +164,20 @@ static const char *check_extras(const struct profile *profile)
     return check_timeline(&profile->timeline);
 }
 
+static bool has_weights(const struct profile_timing *timing)
+{
+    bool any = timing->sample_count || timing->arc_count;
+    for (uint32_t i = 0; !any && i < timing->path_count; i++)
+        any = timing->paths[i].self_ns;
+    return any;
+}
+
 static const char *check_timing(const struct profile *profile)
 {
     if (profile->timing.cpu > PROFILE_CPU_TIMES)
         return FAULT("its way of timing is unknown");
+    if (!profile->timing.event && has_weights(&profile->timing))
+        return FAULT("it does not say what its samples measure");
     uint64_t total = 0;
     if (!figures_fit(profile, &total))
         return FAULT("its times or sizes add up to more than 64 bits");

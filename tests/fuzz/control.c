@@ -88,10 +88,20 @@ static void follow(const void *fd)
     client_follow(*(const int *)fd, &(struct target){0}, WIRE_DONE);
 }
 
+/* The command would take a dump of 2 GB, and a sanitizer is slow to hand out so much. */
+static bool has_small_messages(struct reader r)
+{
+    uint32_t size = 0;
+    while (size <= LONGEST_INPUT && read_bytes(&r, size + 1))
+        size = read_u4(&r);
+    return size <= LONGEST_INPUT || size > INT32_MAX;
+}
+
 void fuzz_control(const uint8_t *bytes, size_t size)
 {
     void (*const sides[])(const void *fd) = {serve, follow};
-    for (size_t i = 0; i < LENGTH(sides) && size <= LONGEST_INPUT; i++) {
+    size_t count = has_small_messages((struct reader){bytes, bytes + size, false}) ? 2 : 1;
+    for (size_t i = 0; i < count && size <= LONGEST_INPUT; i++) {
         int pair[2];
         connect_pair(pair, bytes, size);
         as_command(sides[i], pair);

@@ -173,7 +173,7 @@ static void walk_stacks(struct profile_timing *t, uint32_t methods, uint32_t thr
         SET(frame->method_index, random_below(methods));
         SET(frame->bci, index_or_none(4));
     }
-    for (ROWS(sample, t->samples, t->sample_count, some(t->frame_count && threads))) {
+    for (ROWS(sample, t->samples, t->sample_count, some(t->event && t->frame_count && threads))) {
         SET(sample->time_ns, any_u8());
         SET(sample->weight, figure());
         SET(sample->count, any_u4());
@@ -188,9 +188,9 @@ static void walk_stacks(struct profile_timing *t, uint32_t methods, uint32_t thr
         SET(path->method_index, random_below(methods));
         SET(path->calls, figure());
         SET(path->self_bytecodes, figure());
-        SET(path->self_ns, figure());
+        SET(path->self_ns, t->event ? figure() : 0);
     }
-    for (ROWS(arc, t->arcs, t->arc_count, some(methods))) {
+    for (ROWS(arc, t->arcs, t->arc_count, some(t->event && methods))) {
         SET(arc->caller, index_or_none(methods));
         SET(arc->callee, random_below(methods));
         SET(arc->total_ns, figure());

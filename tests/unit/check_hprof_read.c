@@ -277,6 +277,8 @@ static const char *break_timing(struct profile_timing *timing, int which)
     case 14: fixture.allocations[0].live_bytes = UINT64_MAX; return "64 bits";
     case 15: fixture.contentions[0].frame_index = PROFILE_NONE; return "monitor's";
     case 16: fixture.contentions[0].thread_index = 4; return "monitor's";
+    case 17: timing->event = NULL; return "what its samples measure";
+    case 18: timing->event = NULL; timing->sample_count = 0; return "what its samples measure";
     default: timing->calls[2].method_index = 7; return "traced call";
     }
     /* clang-format on */
@@ -366,7 +368,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, every_flipped_bit);
     tcase_add_loop_test(tests, seeded_corruption_behind_the_checksum, 0, 2);
     tcase_add_loop_test(tests, broken_promise, 0, 16);
-    tcase_add_loop_test(tests, broken_timing, 0, 18);
+    tcase_add_loop_test(tests, broken_timing, 0, 20);
     tcase_add_test(tests, newer_version);
     tcase_add_test(tests, fields_go_by_name);
     tcase_add_test(tests, other_files);
