@@ -47,6 +47,8 @@ libbprof_la_SOURCES = \
 	agent/skips.h \
 	agent/snapshot.c \
 	agent/snapshot.h \
+	agent/solo.c \
+	agent/solo.h \
 	agent/stillness.c \
 	agent/stillness.h \
 	agent/store.h \

@@ -1,6 +1,11 @@
 #include "budget.h"
 
+#include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "options.h"
 
@@ -16,6 +21,40 @@ static struct part {
     [BUDGET_DETAIL] = {2, .complaint = "(detail of threads and events)"},
     [BUDGET_OBJECTS] = {16, .complaint = "(exact numbers of live objects)"},
 };
+
+/* A limit further up binds too, and a container may see its own group as the root. */
+static uint64_t lowest_limit(const char *root, char *group, const char *name, uint64_t lowest)
+{
+    for (char *cut = group + strcspn(group, "\n"); cut; cut = strrchr(group, '/')) {
+        char path[PATH_MAX], text[32];
+        *cut = '\0';
+        (void)snprintf(path, sizeof path, "%s%s/%s", root, group, name);
+        FILE *file = fopen(path, "re");
+        uint64_t limit = file && fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+        lowest = limit && limit < lowest ? limit : lowest;
+        if (file)
+            (void)fclose(file);
+    }
+    return lowest;
+}
+
+uint64_t budget_machine(void)
+{
+    static const char version_1[] = ":memory:", version_2[] = "0::";
+    uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    for (char line[PATH_MAX / 2]; groups && fgets(line, sizeof line, groups);) {
+        char *found = strstr(line, version_1);
+        if (found)
+            bytes = lowest_limit("/sys/fs/cgroup/memory", found + strlen(version_1),
+                                 "memory.limit_in_bytes", bytes);
+        else if (!strncmp(line, version_2, strlen(version_2)))
+            bytes = lowest_limit("/sys/fs/cgroup", line + strlen(version_2), "memory.max", bytes);
+    }
+    if (groups)
+        (void)fclose(groups);
+    return bytes;
+}
 
 size_t budget_share(enum budget_part part)
 {

@@ -4,6 +4,7 @@
 #define BPROF_BUDGET_H
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Each has a share of the cap to itself, so that none can starve another. */
 enum budget_part {
@@ -14,6 +15,9 @@ enum budget_part {
     BUDGET_OBJECTS, /* with heap=sites, half of the cap; the others then share the rest */
     BUDGET_PARTS,
 };
+
+/* The machine's memory, or the limit of the process's cgroup if that is less. */
+uint64_t budget_machine(void);
 
 /* The part's share, in bytes. BUDGET_DETAIL is for traces, the timeline, allocations, monitors and
  * the rows of ended threads. */

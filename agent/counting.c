@@ -12,6 +12,7 @@
 #include "session.h"
 #include "skips.h"
 #include "snapshot.h"
+#include "solo.h"
 #include "threads.h"
 
 const struct store *store;
@@ -153,6 +154,7 @@ static void stop(JNIEnv *env)
 {
     snapshot_end(env);
     hook_list_unseen(env);
+    solo_forget_all(env);
     is_measuring = false;
     if (!can_restore)
         return;
@@ -209,7 +211,9 @@ static void complete(struct catalog *catalog)
 
 static void add_own(JNIEnv *env, struct catalog *catalog)
 {
-    (void)env;
+    const struct thread *self = threads_current();
+    if (held && is_measuring && self && self->is_carrier)
+        solo_read(env, &held->own);
     if (!held || !assemble_counts(&held->own, catalog))
         catalog_profile(catalog)->arena.failed = true;
 }

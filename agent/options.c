@@ -6,8 +6,8 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "budget.h"
 #include "sampler/events.h"
 
 enum { MOST_INTERVAL_MS = 3600000, SHORTEST_PERIOD_MS = 100, MACHINE_SHARE = 16 };
@@ -262,8 +262,7 @@ static const char *find_conflict(struct arena *arena, const struct options *o,
 
 static uint64_t default_memory(void)
 {
-    uint64_t share =
-        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / MACHINE_SHARE;
+    uint64_t share = budget_machine() / MACHINE_SHARE;
     return share < LEAST_DEFAULT_MEMORY  ? LEAST_DEFAULT_MEMORY
            : share > MOST_DEFAULT_MEMORY ? MOST_DEFAULT_MEMORY
                                          : share;

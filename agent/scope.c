@@ -1,6 +1,7 @@
 #include "scope.h"
 
 #include "options.h"
+#include "solo.h"
 #include "threads.h"
 #include "virtual.h"
 
@@ -61,11 +62,12 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_unscope(JNIEnv *env, jclass runtime,
 
 static void JNICALL on_mount(jvmtiEnv *unused, JNIEnv *env, jthread object)
 {
-    (void)unused, (void)object;
+    (void)unused;
     struct thread *carrier = threads_current();
     void *storage = NULL;
     if (!carrier)
         return;
+    solo_switch(env, object, carrier, -1);
     (*jvmti)->GetThreadLocalStorage(jvmti, NULL, &storage);
     uint32_t kept = (uint32_t)((uintptr_t)storage >> 1);
     bool resumes = storage && is_current(kept);
@@ -77,10 +79,11 @@ static void JNICALL on_mount(jvmtiEnv *unused, JNIEnv *env, jthread object)
 
 static void JNICALL on_unmount(jvmtiEnv *unused, JNIEnv *env, jthread object)
 {
-    (void)unused, (void)object;
+    (void)unused;
     struct thread *carrier = threads_current();
     if (!carrier)
         return;
+    solo_switch(env, object, carrier, 1);
     uintptr_t node = classes_have_tree() ? paths_unmount(&carrier->walker) : CONTEXT_ROOT;
     uintptr_t kept = node << (RECIPE_BITS + SCOPE_BITS) | stamp(carrier->state);
     (*jvmti)->SetThreadLocalStorage(jvmti, NULL, (void *)(kept << 1 | 1));

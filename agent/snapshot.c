@@ -84,13 +84,10 @@ static void book_thread(struct snapshot *s, struct thread *thread)
 
 static void book_carried(struct snapshot *s)
 {
-    const struct thread *self = threads_current();
     if (apply_offset(s, &carried_offset) && s->group.entries) {
         if (threads_carriers_race())
             tally_doubt_all(&s->group);
         ledger_add(s->all, CARRIERS, &s->group, LIVE_ROWS);
-        if (self && self->is_carrier)
-            ledger_add(s->own, CARRIERS, &s->group, LIVE_ROWS);
     }
     s->saw_carried = true;
     tally_release(&s->group);

@@ -3,7 +3,7 @@ import collections
 import zipfile
 
 from control.live import JAR, NARROW, NARROWLY, UNIT, LiveCase
-from harness import CVM, MAIN, VMS, Dump, agent, each, run
+from harness import CVM, LOOM, MAIN, VMS, Dump, agent, each, run
 
 UNAVAILABLE = "bprof is unavailable: this VM has not loaded the agent"
 # What one lap of Puppet.work executes, and what the rest of Api.budget's interval does.
@@ -51,6 +51,15 @@ class Api(ApiCase):
         self.assertEqual(puppet.ask("Api.misspell iad"), "no such opcode: iad")
         self.control("reset", puppet)
         self.assertEqual(puppet.ask("Api.collect"), "the profile was reset meanwhile 0 0")
+
+    @each(*LOOM)
+    def test_a_virtual_thread_counts_only_its_own(self, vm):
+        for carriers, options in (1, NARROW), (3, NARROW), (3, f"{NARROW},cpu=times"):
+            puppet = self.puppet(agent(options, "include=Api*", "doe=n"), "-Xcheck:jni",
+                                 f"-Djdk.virtualThreadScheduler.parallelism={carriers}", vm=vm)
+            for _ in range(2):
+                self.assertEqual(puppet.ask("Api.virtual 4"), "ok=0 ok=5000 ok=10000 ok=15000 ")
+            self.assert_unharmed(puppet)
 
     def test_a_count_starts_a_waiting_agent(self):
         puppet = self.puppet(agent("start=n", NARROW))

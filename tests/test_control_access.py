@@ -247,6 +247,13 @@ class Strangers(AccessCase):
         second.do("work 2")
         self.assertEqual([self.fetch(puppet).calls[UNIT] for puppet in (first, second)], [1, 2])
 
+    def test_the_default_cap_on_memory_follows_the_container(self):
+        """The container's groups are mock-ups, for both versions of cgroups."""
+        puppet = self.contained(
+            "mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory; "
+            f"echo {128 << 20} | tee memory.max >memory/memory.limit_in_bytes", agent("start=n"))
+        self.assertIn("memory    at most 8 MB\n", self.control("status", puppet).stdout)
+
     def test_a_read_only_root(self):
         script = "mount --bind /tmp /tmp; mount -o remount,bind,ro /tmp; cd $PWD; unset TMPDIR"
         puppet = self.contained(script, agent(NARROW), "-XX:-UsePerfData")

@@ -1,4 +1,5 @@
 /* The one native method of bprof.jar. A VM looks for it in its agents too. */
+#include "../solo.h"
 #include "../timeline.h"
 #include "actions.h"
 #include "support.h"
@@ -29,6 +30,7 @@ static const char *count(JNIEnv *env, struct arena *arena, jlongArray out)
     const char *error = session_opcodes(arena, slots, slots + ISA_OPCODES);
     if (!error && slots[ORIGIN_SLOT] != started_ns)
         error = "the profile was reset meanwhile";
+    slots[ORIGIN_SLOT] += solo_serial(env);
     if (!error)
         (*env)->SetLongArrayRegion(env, out, 0, SLOTS, (const jlong *)slots);
     return error;

@@ -35,6 +35,7 @@ static const char *status(const struct request *request)
     REPLY(request, WIRE_LINE, "options   %s", *o.given ? o.given : "none");
     REPLY(request, WIRE_LINE, "dumps     %s",
           o.net ? o.net : or_no_memory(dump_path(request->arena, &o)));
+    REPLY(request, WIRE_LINE, "memory    at most %" PRIu64 " MB", o.memory >> 20);
     REPLY(request, WIRE_LINE, "agent     bprof %s, %s", PACKAGE_VERSION,
           attached_late ? "attached" : "loaded with the VM");
     return NULL;

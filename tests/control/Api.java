@@ -65,6 +65,44 @@ public class Api {
         return text;
     }
 
+    static Thread startVirtual(Runnable task) throws Exception {
+        Class[] types = {Class.forName("java.lang.Runnable")};
+        return (Thread) Class.forName("java.lang.Thread").getMethod("startVirtualThread", types)
+            .invoke(null, new Object[] {task});
+    }
+
+    static final class Hopper implements Runnable {
+        int calls;
+        String result;
+
+        public void run() {
+            InstructionCount count = new InstructionCount();
+            count.resetAndStart();
+            for (int i = 0; i < 5; i++) {
+                Puppet.work(calls);
+                Thread.yield();
+            }
+            result = told(count.collect()) + "=" + count.threadCount("iconst_2");
+        }
+    }
+
+    /** Returns the count of iconst_2 of each of some virtual threads that work at the same time. */
+    public static String virtual(String argument) throws Exception {
+        Hopper[] hoppers = new Hopper[Integer.parseInt(argument)];
+        Thread[] threads = new Thread[hoppers.length];
+        for (int i = 0; i < hoppers.length; i++) {
+            hoppers[i] = new Hopper();
+            hoppers[i].calls = 1000 * i;
+            threads[i] = startVirtual(hoppers[i]);
+        }
+        String text = "";
+        for (int i = 0; i < hoppers.length; i++) {
+            threads[i].join();
+            text += hoppers[i].result + " ";
+        }
+        return text;
+    }
+
     /** Returns all threads' count of imul and this thread's, after another has worked too. */
     public static String shared(String argument) throws InterruptedException {
         final int calls = Integer.parseInt(argument);

@@ -12,6 +12,7 @@ tests_fuzz_libtargets_la_SOURCES = \
 	tests/fuzz/main.c \
 	tests/fuzz/options.c \
 	$(HPROF_FIXTURE) \
+	agent/budget.c \
 	agent/control/requests.c \
 	agent/control/support.c \
 	agent/options.c \

@@ -45,7 +45,7 @@ CRW_SUPPORT = $(UNIT_SUPPORT) tests/unit/crw_support.c tests/unit/crw_support.h
 
 check_PROGRAMS += tests/unit/check_agent
 tests_unit_check_agent_SOURCES = tests/unit/check_agent.c $(CRW_SUPPORT) \
-	agent/options.c agent/sampler/events.c agent/tally.c
+	agent/budget.c agent/options.c agent/sampler/events.c agent/tally.c
 tests_unit_check_agent_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_check_agent_LDFLAGS = $(UNIT_WRAP)
 tests_unit_check_agent_LDADD = crw/libcrw.la $(CHECK_LIBS)
