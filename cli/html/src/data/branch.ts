@@ -10,7 +10,7 @@ export interface Shape {
   tree: Tree;
   roots: number[];
   inverted: boolean;
-  /** A branch needs weight in one of these. The first gives widths and order. */
+  /** One or two. A branch needs weight in either. The first gives widths and order. */
   measures: Measure[];
 }
 
@@ -63,14 +63,9 @@ export class Branch {
         for (let node = member + 1; node < end; node += kept[methods[node]] ? sizes[node] : 1)
           if (kept[methods[node]]) take(node, node);
       } else if (!this.parent) {
-        measures.forEach((measure, rank) => {
-          const earlier = measures.slice(0, rank);
-          const isNew = (node: number) =>
-            measure.self[node] && !earlier.some(({ self }) => self[node]);
-          tree.visit(measure, (node, method) => kept[method] && isNew(node) && take(node, node), [
-            member,
-          ]);
-        });
+        const [first, second] = [measures[0].self, (measures.at(1) ?? measures[0]).self];
+        for (let node = member + 1; node < end; node++)
+          if ((first[node] || second[node]) && kept[methods[node]]) take(node, node);
       } else {
         let caller = parents[this.cursors[at]];
         while (methods[caller] !== NONE && !kept[methods[caller]]) caller = parents[caller];
@@ -120,6 +115,14 @@ export function descend(root: Branch, path: number[]): Branch {
   return branch;
 }
 
+function branchOf(root: Branch, node: number): Branch {
+  const { methods, parents } = root.shape.tree;
+  const path = [];
+  for (let at = node; methods[at] !== NONE; at = parents[at])
+    if (names().kept[methods[at]]) path.push(methods[at]);
+  return descend(root, path.reverse());
+}
+
 /** The heaviest branches of the methods that match. */
 export function locate(root: Branch, matches: (method: number) => boolean, most: number): Branch[] {
   const { tree, roots, inverted, measures } = root.shape;
@@ -137,10 +140,19 @@ export function locate(root: Branch, matches: (method: number) => boolean, most:
     },
     roots,
   );
-  return nodes.map((node) => {
-    const path = [];
-    for (let at = node; tree.methods[at] !== NONE; at = tree.parents[at])
-      if (kept[tree.methods[at]]) path.push(tree.methods[at]);
-    return descend(root, path.reverse());
-  });
+  return nodes.map((node) => branchOf(root, node));
+}
+
+/** The same for one method, without a walk of the tree. */
+export function heaviestOf(root: Branch, method: number): Branch | undefined {
+  const { tree, roots, inverted, measures } = root.shape;
+  if (inverted) return root.children.find((child) => child.method === method);
+  const { total } = measures[0];
+  const isShown = (node: number) => roots.some((top) => node > top && node < top + tree.sizes[top]);
+  const node = tree
+    .nodesOf(method)
+    .filter((one) => total[one])
+    .sort((a, b) => falling(total[a], total[b]))
+    .find(isShown);
+  return node === undefined || !names().kept[method] ? undefined : branchOf(root, node);
 }

@@ -21,7 +21,10 @@ export function sum(counts: ArrayLike<Count | null>): Count {
 
 export function largest(counts: ArrayLike<Count | null>): number {
   let most = 0;
-  for (let at = 0; at < counts.length; at++) most = Math.max(most, Math.abs(Number(counts[at])));
+  for (let at = 0; at < counts.length; at++) {
+    const count = counts[at];
+    if (count) most = Math.max(most, Math.abs(Number(count)));
+  }
   return most;
 }
 

@@ -2,12 +2,12 @@
  * The profile as one thread and one range of time show it. The command has made each thread's
  * tables. For a range, their sampled columns are added up anew from the samples that lie in it.
  */
-import { add, type Count, shareOf, sum, zeros } from "./count";
+import { add, type Count, type Counts, largest, shareOf, sum, zeros } from "./count";
 import { indices, memo, once } from "./memo";
 import { groupOf, type Level, names, page } from "./page";
 import { load } from "./sections";
 import { type Cell, Table } from "./table";
-import { type Measure, NONE, type Sums, Tree } from "./tree";
+import { type Measure, NONE, Tree } from "./tree";
 
 /** Nanoseconds since the start. `to` is not in it. */
 export interface Range {
@@ -36,13 +36,21 @@ export const subjectsOf = (level: Level, table: Table): number[] => {
 const numbering = memo((level: Level) => new Map(names()[level].map((name, at) => [name, at])));
 
 /** The self and total columns for rows that have these keys. */
-function timeColumns(table: Table, keys: number[], sums: Map<number, Sums>) {
-  const found = keys.map((key) => sums.get(key));
+function timeColumns(table: Table, keys: number[], { self, total }: Measure) {
   const before = table.counts("self_ns");
-  const cells = (part: keyof Sums) =>
-    found.map((entry, row) => entry?.[part] ?? (before[row] === null ? null : 0));
-  return { self_ns: cells("self"), total_ns: cells("total") };
+  const cells = (sums: Counts) =>
+    keys.map((key, row) => (total[key] ? sums[key] : before[row] === null ? null : 0));
+  return { self_ns: cells(self), total_ns: cells(total) };
 }
+
+/** The method, class or package of each node of the call tree. */
+export const groupKeys = memo((level: Level) =>
+  callTree().keysByMethod(
+    new Int32Array(names().kept.map((kept, method) => (kept ? groupOf(level, method) : NONE))),
+  ),
+);
+
+const sampledWeight = once(() => sum(load("samples").counts("weight")));
 
 const sharesOf = (parts: (Count | null)[], whole: Count): Cell[] =>
   parts.map((part) => (part === null ? null : shareOf(part, whole)));
@@ -89,7 +97,7 @@ export class Slice {
   private addSamples(tree: Tree, place: string): Measure {
     const nodes = load("samples").numbers(place);
     const figures = load("samples").counts("weight");
-    const self = zeros(tree.sizes.length, sum(figures));
+    const self = zeros(tree.sizes.length, sampledWeight());
     for (const row of this.samples()) self[nodes[row]] = add(self[nodes[row]], figures[row] ?? 0);
     return tree.measure(self);
   }
@@ -112,10 +120,7 @@ export class Slice {
   functions = memo((level: Level): Table => {
     const table = load(`${this.scope}/${level}`);
     if (!this.range || !table.length) return table;
-    const { kept } = names();
-    const sums = callTree().sumBy(this.measure("time"), (_, method) =>
-      kept[method] ? groupOf(level, method) : NONE,
-    );
+    const sums = callTree().sumBy(this.measure("time"), groupKeys(level), names()[level].length);
     const keys = subjectsOf(level, table);
     const times = timeColumns(table, keys, sums);
     const self_share = sharesOf(times.self_ns, sum(times.self_ns));
@@ -137,11 +142,16 @@ export class Slice {
     const table = load(`${this.scope}/calls`).where(end, method);
     if (!this.range || !table.length) return table;
     const tree = callTree();
-    const sums = tree.sumBy(this.measure("time"), (node, callee) => {
-      const caller = tree.methods[tree.parents[node]];
-      if (end === "caller") return caller === method ? callee + 1 : NONE;
-      return callee === method ? caller + 1 : NONE;
-    });
+    const { methods, parents } = tree;
+    const own = tree.nodesOf(method);
+    const ends =
+      end === "caller"
+        ? tree.keysOf(
+            own.flatMap((node) => tree.childrenOf(node)),
+            (node) => methods[node] + 1,
+          )
+        : tree.keysOf(own, (node) => methods[parents[node]] + 1);
+    const sums = tree.sumBy(this.measure("time"), ends, names().methods.length + 1);
     const others = table.counts(end === "caller" ? "callee" : "caller");
     const keys = others.map((other) => Number(other ?? NONE) + 1);
     const times = timeColumns(table, keys, sums);
@@ -172,11 +182,11 @@ export class Slice {
     const position = { instructions: "bci", lines: "line", branches: "", throws: "" }[view];
     if (!position || !table.length || (!this.range && this.scope === this.countScope))
       return table.replace({}, this.countCaveat());
-    const positions = siteTree().column(position);
-    const sums = siteTree().sumBy(this.siteWeights(), (node, owner) =>
-      owner === method ? Number(positions[node] ?? NONE) : NONE,
-    );
+    const tree = siteTree();
+    const positions = tree.column(position);
     const keys = table.counts(position).map((key) => Number(key ?? NONE));
+    const own = tree.keysOf(tree.nodesOf(method), (node) => Number(positions[node] ?? NONE));
+    const sums = tree.sumBy(this.siteWeights(), own, largest(keys) + 1);
     return table.replace(timeColumns(table, keys, sums), this.countCaveat());
   }
 }

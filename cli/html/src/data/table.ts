@@ -1,6 +1,6 @@
 /** Typed rows, as the command's views yield them, held column by column. */
 import { type Count, falling } from "./count";
-import { indices } from "./memo";
+import { indices, memo, weakMemo } from "./memo";
 
 /** null is what was not measured. A method is its number. */
 export type Cell = Count | string | null;
@@ -86,14 +86,17 @@ export class Table {
 export const rises = (column: Column) => !isFigure(column) || column.type === "moment";
 
 /** Changes go by their size. What was not measured always comes last. */
-export function rank(column: Column, reversed = false): number[] {
+export const rank = (column: Column, reversed = false) => rankings(column)(reversed);
+const rankings = weakMemo((column: Column) => memo((reversed: boolean) => sort(column, reversed)));
+
+function sort(column: Column, reversed: boolean): number[] {
   const given = column.cells as Count[];
   const cells = column.signed ? given.map((cell) => (cell < 0 ? -cell : cell)) : given;
   const sign = rises(column) === reversed ? 1 : -1;
   // Most sampled figures are zero, and need no sorting.
-  const zero = indices(cells.length, (row) => cells[row] === 0);
-  const empty = indices(cells.length, (row) => cells[row] === null);
-  const rest = indices(cells.length, (row) => cells[row] !== 0 && cells[row] !== null);
+  const [zero, empty, rest]: number[][] = [[], [], []];
+  for (let row = 0; row < cells.length; row++)
+    (cells[row] === 0 ? zero : cells[row] === null ? empty : rest).push(row);
   rest.sort((a, b) => sign * falling(cells[a], cells[b]));
   return sign > 0 ? rest.concat(zero, empty) : zero.concat(rest, empty);
 }

@@ -3,15 +3,10 @@ import { add, type Count, type Counts, sum, zeros } from "./count";
 import { memo } from "./memo";
 import { load } from "./sections";
 
-/** One figure, by node. */
+/** One figure, by node or by key. */
 export interface Measure {
   self: Counts;
   total: Counts;
-}
-
-export interface Sums {
-  self: Count;
-  total: Count;
 }
 
 export const NONE = -1;
@@ -75,27 +70,55 @@ export class Tree {
         if (total[node]) visitor(node, methods[node]);
   }
 
-  /** Adds up by key, or not at all for NONE. Recursion counts once in a total. */
-  sumBy(
-    measure: Measure,
-    keyOf: (node: number, method: number) => number,
-    roots = this.roots,
-  ): Map<number, Sums> {
-    const all = new Map<number, Sums & { end: number }>();
-    this.visit(
-      measure,
-      (node, method) => {
-        const key = keyOf(node, method);
-        if (key === NONE) return;
-        let sums = all.get(key);
-        if (!sums) all.set(key, (sums = { self: 0, total: 0, end: 0 }));
-        sums.self = add(sums.self, measure.self[node]);
-        if (node < sums.end) return;
-        sums.total = add(sums.total, measure.total[node]);
-        sums.end = node + this.sizes[node];
-      },
-      roots,
-    );
-    return all;
+  /** In preorder. */
+  nodesOf(method: number): number[] {
+    const nodes = [];
+    for (let node = -1; (node = this.methods.indexOf(method, node + 1)) >= 0;) nodes.push(node);
+    return nodes;
+  }
+
+  /** Keys for `sumBy`, of which only `nodes` have one. */
+  keysOf(nodes: number[], keyOf: (node: number) => number): Int32Array {
+    const keys = new Int32Array(this.sizes.length).fill(NONE);
+    for (const node of nodes) keys[node] = keyOf(node);
+    return keys;
+  }
+
+  /** Keys for `sumBy`, from those of the methods. */
+  keysByMethod(ofMethods: Int32Array): Int32Array {
+    const keys = this.methods.slice();
+    for (let node = 0; node < keys.length; node++)
+      if (keys[node] !== NONE) keys[node] = ofMethods[keys[node]];
+    return keys;
+  }
+
+  /**
+   * Adds up by each node's key, which is below `count`, or NONE to leave it out. Recursion counts
+   * once in a total.
+   */
+  sumBy({ self, total }: Measure, keys: Int32Array, count: number, roots = this.roots): Measure {
+    const { sizes } = this;
+    const whole = sum(roots.map((root) => total[root]));
+    const [selves, totals] = [zeros(count, whole), zeros(count, whole)];
+    const ends = new Int32Array(count);
+    for (const root of roots) {
+      const end = root + sizes[root];
+      for (let node = root + 1; node < end; node += total[node] ? 1 : sizes[node]) {
+        const key = keys[node];
+        if (key === NONE || !total[node]) continue;
+        selves[key] = add(selves[key], self[node]);
+        if (node < ends[key]) continue;
+        totals[key] = add(totals[key], total[node]);
+        ends[key] = node + sizes[node];
+      }
+    }
+    return { self: selves, total: totals };
+  }
+
+  childrenOf(node: number): number[] {
+    const children = [];
+    for (let child = node + 1; child < node + this.sizes[node]; child += this.sizes[child])
+      children.push(child);
+    return children;
   }
 }

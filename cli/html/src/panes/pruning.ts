@@ -1,6 +1,6 @@
 /** Which methods the call graph shows, and where. */
 import { Graph, layout } from "@dagrejs/dagre";
-import { indices } from "../data/memo";
+import { indices, weakMemo } from "../data/memo";
 import { names, originOf } from "../data/page";
 import { callTree } from "../data/slice";
 import { type Measure, NONE } from "../data/tree";
@@ -8,6 +8,7 @@ import { type Measure, NONE } from "../data/tree";
 export const BOX = { width: 168, height: 46 };
 /** A method's total counts this much towards its place in the graph. */
 const TOTAL_WORTH = 0.02;
+const MOST_METHODS = 40;
 const EDGES_PER_NODE = 1.4;
 
 interface Point {
@@ -37,53 +38,50 @@ export interface Drawing {
  * The methods that matter most: those that use weight themselves or divide it among callees. One
  * that only hands it on says little.
  */
-export function chooseMethods(measure: Measure, most: number): number[] {
-  const tree = callTree();
+export const chooseMethods = (measure: Measure, most: number) =>
+  rankMethods(measure).slice(0, most);
+
+const rankMethods = weakMemo(({ total }: Measure): number[] => {
+  const { methods, parents } = callTree();
   const { kept } = names();
-  const heaviestChild = new Float64Array(tree.methods.length);
-  tree.visit(measure, (node) => {
-    const parent = tree.parents[node];
-    heaviestChild[parent] = Math.max(heaviestChild[parent], Number(measure.total[node]));
-  });
+  const heaviestChild = new Float64Array(methods.length);
   const scores = new Float64Array(kept.length);
-  tree.visit(measure, (node, method) => {
+  for (let node = methods.length - 1; node > 0; node--) {
+    if (!total[node] || methods[node] === NONE) continue;
+    const [weight, parent] = [Number(total[node]), parents[node]];
+    heaviestChild[parent] = Math.max(heaviestChild[parent], weight);
     // The JIT's and the collector's samples have no stacks, and so no place in a graph.
-    if (tree.methods[tree.parents[node]] === NONE && originOf(method) === "vm") return;
-    scores[method] += (1 + TOTAL_WORTH) * Number(measure.total[node]) - heaviestChild[node];
-  });
-  const least =
-    scores
-      .map((score, method) => score * kept[method])
-      .sort()
-      .at(-most) ?? 0;
-  return indices(
-    kept.length,
-    (method) => scores[method] * kept[method] > 0 && scores[method] >= least,
-  )
-    .sort((a, b) => scores[b] - scores[a])
-    .slice(0, most);
-}
+    if (methods[parent] === NONE && originOf(methods[node]) === "vm") continue;
+    scores[methods[node]] +=
+      kept[methods[node]] * ((1 + TOTAL_WORTH) * weight - heaviestChild[node]);
+  }
+  const least = scores.slice().sort().at(-MOST_METHODS) ?? 0;
+  const chosen = indices(kept.length, (method) => scores[method] > 0 && scores[method] >= least);
+  return chosen.sort((a, b) => scores[b] - scores[a]);
+});
 
 /** From each frame's nearest caller in the graph, heaviest first. */
-function connect(measure: Measure, whole: number, methods: number[]): Edge[] {
+function connect({ total }: Measure, whole: number, methods: number[]): Edge[] {
   const tree = callTree();
   const numbers = new Int32Array(names().kept.length).fill(-1);
   methods.forEach((method, at) => (numbers[method] = at));
   const nearest = new Int32Array(tree.methods.length).fill(-1);
   const edges = new Map<number, Edge & { end: number }>();
-  tree.visit(measure, (node, to) => {
+  for (let node = 0; node < total.length; node += total[node] ? 1 : tree.sizes[node]) {
+    const to = tree.methods[node];
+    if (to === NONE || !total[node]) continue;
     const parent = tree.parents[node];
     const from = nearest[parent];
     nearest[node] = numbers[to] < 0 ? from : to;
-    if (numbers[to] < 0 || from < 0 || from === to) return;
+    if (numbers[to] < 0 || from < 0 || from === to) continue;
     const key = numbers[from] * methods.length + numbers[to];
     let edge = edges.get(key);
     if (!edge) edges.set(key, (edge = { from, to, share: 0, direct: false, points: [], end: 0 }));
     edge.direct ||= tree.methods[parent] === from;
-    if (node < edge.end) return;
-    edge.share += Number(measure.total[node]) / whole;
+    if (node < edge.end) continue;
+    edge.share += Number(total[node]) / whole;
     edge.end = node + tree.sizes[node];
-  });
+  }
   return [...edges.values()].sort((a, b) => b.share - a.share);
 }
 

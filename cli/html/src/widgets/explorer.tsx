@@ -1,9 +1,9 @@
 /** One call tree as a flame graph or as a table, with the tools that both have. */
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Branch, descend, locate } from "../data/branch";
+import { type Branch, descend, heaviestOf } from "../data/branch";
 import { shareOf } from "../data/count";
-import { methodMatcher, methodOfKey } from "../data/page";
+import { methodMatcher, methodOfKey, names } from "../data/page";
 import type { Column } from "../data/table";
 import { NONE } from "../data/tree";
 import { cellText, columnTitle, percent } from "../format";
@@ -29,8 +29,8 @@ export const isInverted = (view: View) => view.direction === "up";
 /** The share of the weight that has a match on its stack. */
 function matchedShare(root: Branch, matches: (method: number) => boolean): number {
   const { tree, roots, measures } = root.shape;
-  const sums = tree.sumBy(measures[0], (_, method) => (matches(method) ? 0 : NONE), roots);
-  return shareOf(sums.get(0)?.total ?? 0, root.weight);
+  const keys = new Int32Array(names().methods.map((_, method) => (matches(method) ? 0 : NONE)));
+  return shareOf(tree.sumBy(measures[0], tree.keysByMethod(keys), 1, roots).total[0], root.weight);
 }
 
 function Description({ columns }: { columns: Column[] }) {
@@ -75,7 +75,7 @@ export function Explorer(props: ExplorerProps) {
     [root, view.zoom],
   );
   const heaviest = useMemo(
-    () => (selected < 0 ? undefined : locate(root, (method) => method === selected, 1).at(0)),
+    () => (selected < 0 ? undefined : heaviestOf(root, selected)),
     [root, selected],
   );
   const empty = <Empty title="No stack was sampled here" />;

@@ -1,6 +1,6 @@
 /** A call tree as a table whose rows open and close. */
 import { useMemo, useState } from "preact/hooks";
-import { type Branch, locate } from "../data/branch";
+import { type Branch, heaviestOf, locate } from "../data/branch";
 import { shareOf } from "../data/count";
 import { type Column, Table } from "../data/table";
 import { openCode, selectMethod } from "../view";
@@ -37,7 +37,7 @@ function useTargets({ root, selected, matches }: OutlineProps): Branch[] {
   const [arrivedWith] = useState(selected);
   return useMemo(() => {
     if (matches) return locate(root, matches, MATCHES_SHOWN);
-    return arrivedWith < 0 ? [] : locate(root, (method) => method === arrivedWith, 1);
+    return arrivedWith < 0 ? [] : [heaviestOf(root, arrivedWith) ?? []].flat();
   }, [root, matches, arrivedWith]);
 }
 

@@ -2,14 +2,15 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Count, largest } from "../data/count";
-import { type Column, isFigure } from "../data/table";
+import { weakMemo } from "../data/memo";
+import { type Cell, type Column, isFigure } from "../data/table";
 import { cellText, columnTitle, NOT_MEASURED } from "../format";
 import { MethodName } from "./controls";
 import { clamp, onKeys, useSize } from "./hooks";
 
 const ROW_HEIGHT = 22;
 const HEAD_HEIGHT = 32;
-const SPARE_ROWS = 8;
+const SPARE_ROWS = 4;
 
 export interface RowOptions {
   /** The row that has the keyboard, and stays in sight. */
@@ -34,6 +35,8 @@ interface RowsProps extends RowOptions {
   sorting?: { name: string; rises: boolean; change: (name: string) => void };
 }
 
+export const largestOf = weakMemo((cells: Cell[]) => largest(cells as Count[]));
+
 function remarkOn(column: Column): string | undefined {
   const unmeasured = isFigure(column) && column.cells.every((cell) => cell === null);
   return unmeasured ? NOT_MEASURED : column.caveat;
@@ -47,7 +50,7 @@ function survey(column: Column) {
     const grows = column.subject ?? column.type === "method";
     return { width: grows ? "minmax(18ch, 1fr)" : `minmax(9ch, ${width})`, most: 0 };
   }
-  const most = largest(column.cells as Count[]);
+  const most = largestOf(column.cells);
   const remark = remarkOn(column);
   const figure = column.type === "share" ? 8 : cellText(column, most).length;
   const heading = Math.max(
@@ -120,7 +123,8 @@ function useWindow(place: number, count: number) {
   }, [place]);
   const fit = Math.ceil(height / ROW_HEIGHT);
   const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT), count - fit) - SPARE_ROWS);
-  return { ref, setTop, fit, first, end: first + fit + 2 * SPARE_ROWS };
+  // Rows that were laid out before the size and the position are known would be thrown away.
+  return { ref, setTop, fit, first, end: fit && first + fit + 2 * SPARE_ROWS };
 }
 
 export function Rows(props: RowsProps) {
