@@ -1,7 +1,7 @@
-# What the HTML page needs: zlib and Base64 always, and Node.js unless the viewer comes bundled, as
-# it does in a release archive.
+# What the HTML page needs: libdeflate and Base64 always, and Node.js unless the viewer comes
+# bundled, as it does in a release archive.
 AC_DEFUN([BPROF_HTML], [
-    PKG_CHECK_MODULES([HTML], [zlib], [], [BPROF_MISSING([zlib], [zlib1g-dev])])
+    PKG_CHECK_MODULES([HTML], [libdeflate], [], [BPROF_MISSING([libdeflate], [libdeflate-dev])])
     AC_CHECK_LIB([resolv], [__b64_ntop], [HTML_LIBS="$HTML_LIBS -lresolv"],
         [BPROF_MISSING([libresolv], [libc6-dev])])
     AC_ARG_VAR([NODE], [the Node.js that bundles the HTML viewer])

@@ -126,4 +126,5 @@ void html_write_diff(FILE *out, const struct comparison *comparison)
     section_add(page, "parts", parts, NULL);
     section_add(page, "facts", facts, &comparison->warnings);
     section_end(page, "page");
+    page_end(page);
 }

@@ -131,12 +131,25 @@ static void write_views(struct page *page, const struct selection *selection, ui
         write_counts(page, selection, scope);
 }
 
-/* A selection takes memory in proportion to the whole profile, so each has an arena of its own. */
-static void write_scope(struct page *page, const struct selection *all, const uint32_t *scopes,
-                        uint32_t scope, const char *name)
+/* Each part of a page takes memory in proportion to the whole profile, so each gets an arena of its
+ * own. Returns the one that it stands in for. */
+static struct arena begin_part(void)
 {
     struct arena lasting = memory;
     memory = (struct arena){0};
+    return lasting;
+}
+
+static void end_part(struct arena lasting)
+{
+    arena_release(&memory);
+    memory = lasting;
+}
+
+static void write_scope(struct page *page, const struct selection *all, const uint32_t *scopes,
+                        uint32_t scope, const char *name)
+{
+    struct arena lasting = begin_part();
     bool *chosen = NEW(bool, all->profile->thread_count);
     for (uint32_t i = 0; i < all->profile->thread_count; i++)
         chosen[i] = scopes[i] == scope;
@@ -146,8 +159,7 @@ static void write_scope(struct page *page, const struct selection *all, const ui
     query.thread_choice = chosen;
     struct selection selection = select_methods(all->profile, &query);
     write_views(page, &selection, scope);
-    arena_release(&memory);
-    memory = lasting;
+    end_part(lasting);
 }
 
 static void write_timeline(struct page *page, const struct profile_timeline *timeline,
@@ -229,11 +241,16 @@ static void write_page(const struct export_job *job)
     const struct selection *all = job->selection;
     const struct profile *profile = all->profile;
     struct page *page = page_begin(job->out, all->by_index, all->kept, profile->method_count);
-    write_code(page, all, job->sources);
+    struct arena lasting = begin_part();
     write_trees(page, all);
+    end_part(lasting);
+    write_code(page, all, job->sources);
     write_timeline(page, &profile->timeline, all->counting);
     write_logs(page, all);
+    lasting = begin_part();
     write_views(page, all, 0);
+    all->times->sites = NULL; /* made on demand, in this part */
+    end_part(lasting);
 
     struct scopes scopes = choose_scopes(all);
     uint32_t *thread_scopes = NEW(uint32_t, profile->thread_count);
@@ -242,6 +259,7 @@ static void write_page(const struct export_job *job)
     for (uint32_t i = 0; i < scopes.count; i++)
         write_scope(page, all, thread_scopes, i + 1, scopes.items[i].name);
     write_index(page, all, &scopes, thread_scopes);
+    page_end(page);
 }
 
 const struct export_format html_export = {"html", "one page that opens offline", ".html .htm",

@@ -1,48 +1,57 @@
 #include "page.h"
 
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <math.h>
 #include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "../names.h"
 #include "viewer.h"
 
 #define LARGEST_EXACT ((UINT64_C(1) << 53) - 1) /* in JavaScript */
 
-static void put(FILE *json, const char *text)
+/* Levels of compression. An ordinary page should be small, and a huge one quick to write. */
+enum { TIGHT = 6, QUICK = 1, MANY_METHODS = 25000 };
+
+static inline void put(struct writer *json, const char *text)
 {
-    (void)fputs_unlocked(text, json);
+    write_bytes(json, text, strlen(text));
 }
 
 /* Printable text has nothing else that JSON must escape. */
-static void put_text(FILE *json, const char *text)
+static void put_text(struct writer *json, const char *text)
 {
-    (void)putc_unlocked('"', json);
-    for (text = printable(text); *text; text++) {
-        if (*text == '"' || *text == '\\')
-            (void)putc_unlocked('\\', json);
-        (void)putc_unlocked(*text, json);
+    put(json, "\"");
+    for (text = printable(text); *text;) {
+        size_t plain = strcspn(text, "\"\\");
+        write_bytes(json, text, plain);
+        text += plain;
+        if (*text) {
+            put(json, "\\");
+            write_bytes(json, text++, 1);
+        }
     }
-    (void)putc_unlocked('"', json);
+    put(json, "\"");
 }
 
-static void put_number(FILE *json, bool negative, uint64_t size)
+static void put_number(struct writer *json, bool negative, uint64_t size)
 {
-    const char *sign = negative ? "-" : "";
     if (size > LARGEST_EXACT) {
-        (void)fprintf(json, "\"%s%" PRIu64 "\"", sign, size);
+        put(json, FORMAT("\"%s%" PRIu64 "\"", negative ? "-" : "", size));
         return;
     }
     if (negative)
-        put(json, sign);
-    put(json, plain_number(DIGITS, size));
+        put(json, "-");
+    if (size < 10) /* as most are */
+        write_u1(json, '0' + (uint32_t)size);
+    else
+        put(json, plain_number(DIGITS, size));
 }
 
 /* With six figures, and without the cost of printf. It stays below 1 if it was. */
-static void put_share(FILE *json, double share)
+static void put_share(struct writer *json, double share)
 {
     uint64_t decimals = 6;
     double scaled = fabs(share) * 1e6;
@@ -54,9 +63,9 @@ static void put_share(FILE *json, double share)
     put(json, plain_number(DIGITS, decimals));
 }
 
-static void put_cell(const struct page *page, union cell cell, enum cell_type type)
+static void put_cell(struct page *page, union cell cell, enum cell_type type)
 {
-    FILE *json = page->section;
+    struct writer *json = &page->json;
     if (cell_is_empty(cell, type) || (type == CELL_TEXT && !cell.text))
         put(json, "null");
     else if (type == CELL_TEXT)
@@ -71,7 +80,7 @@ static void put_cell(const struct page *page, union cell cell, enum cell_type ty
         put_number(json, false, cell.number);
 }
 
-static void put_column(const struct page *page, const struct table *table, size_t index)
+static void put_column(struct page *page, const struct table *table, size_t index)
 {
     static const char *const types[] = {
         [CELL_TEXT] = "text",      [CELL_METHOD] = "method",     [CELL_COUNT] = "count",
@@ -83,57 +92,64 @@ static void put_column(const struct page *page, const struct table *table, size_
                                          [AT_END] = "\"subject\":true,",
                                          [DATA_ONLY] = "\"hidden\":true,"};
     const struct column *column = &table->columns[index];
-    (void)fprintf(page->section, "%s{\"name\":\"%s\",\"type\":\"%s\",%s%s\"cells\":[",
-                  index ? "," : "", column->name, types[column->type], places[column->place],
-                  column->type >= CELL_CHANGE ? "\"signed\":true," : "");
+    put(&page->json, FORMAT("{\"name\":\"%s\",\"type\":\"%s\",%s%s\"cells\":[", column->name,
+                            types[column->type], places[column->place],
+                            column->type >= CELL_CHANGE ? "\"signed\":true," : ""));
     for (size_t row = 0; row < table->row_count; row++) {
         if (row)
-            (void)putc_unlocked(',', page->section);
+            put(&page->json, ",");
         put_cell(page, table_row(table, row)[index], column->type);
     }
-    put(page->section, "]}");
+    put(&page->json, "]}");
+}
+
+/* With the columns from `first` up to `end`. */
+static void put_table(struct page *page, const char *name, const struct table *table, size_t first,
+                      size_t end, const struct list *notes)
+{
+    struct writer *json = &page->json;
+    put(json, FORMAT("%s\"%s\":{\"notes\":[", page->table_count++ ? "," : "", name));
+    for (size_t i = 0; notes && i < notes->count; i++) {
+        put(json, i ? "," : "");
+        put_text(json, notes->items[i]);
+    }
+    put(json, "],\"columns\":[");
+    for (size_t i = first; i < end; i++) {
+        put(json, i > first ? "," : "");
+        put_column(page, table, i);
+    }
+    put(json, "]}");
 }
 
 void section_begin(struct page *page)
 {
-    page->section = must(open_memstream(&page->json, &page->json_size));
-    page->table_count = 0;
-    put(page->section, "{");
+    page->json.size = page->table_count = 0;
+    put(&page->json, "{");
 }
 
 void section_add(struct page *page, const char *name, struct table table, const struct list *notes)
 {
-    (void)fprintf(page->section, "%s\"%s\":{\"notes\":[", page->table_count++ ? "," : "", name);
-    for (size_t i = 0; notes && i < notes->count; i++) {
-        put(page->section, i ? "," : "");
-        put_text(page->section, notes->items[i]);
-    }
-    put(page->section, "],\"columns\":[");
-    for (size_t i = 0; i < table.column_count; i++)
-        put_column(page, &table, i);
-    put(page->section, "]}");
+    put_table(page, name, &table, 0, table.column_count, notes);
     free(table.cells);
 }
 
 void section_end(struct page *page, const char *id)
 {
-    enum { LEVEL = 5 }; /* nearly as small as the default, in half the time */
-    put(page->section, "}");
-    if (ferror(page->section) || fclose(page->section))
+    struct writer *json = &page->json;
+    put(json, "}");
+    if (page->buffers.failed)
         out_of_memory();
-    uLongf size = compressBound(page->json_size);
-    Bytef *packed = must(malloc(size));
-    if (compress2(packed, &size, (const Bytef *)page->json, page->json_size, LEVEL) != Z_OK)
-        out_of_memory();
+    size_t size = libdeflate_zlib_compress_bound(page->compressor, json->size);
+    uint8_t *packed = must(malloc(size));
+    size = libdeflate_zlib_compress(page->compressor, json->bytes, json->size, packed, size);
     size_t room = size / 3 * 4 + 8;
     char *text = must(malloc(room));
     (void)b64_ntop(packed, size, text, room);
     (void)fprintf(page->out,
                   "<script type=\"text/plain\" id=\"data/%s\" data-size=\"%zu\">%s</script>\n", id,
-                  page->json_size, text);
+                  json->size, text);
     free(text);
     free(packed);
-    free(page->json);
 }
 
 void section_of(struct page *page, const char *id, struct table table, const struct list *notes)
@@ -146,10 +162,9 @@ void section_of(struct page *page, const char *id, struct table table, const str
 void sections_of_columns(struct page *page, const char *id, struct table table)
 {
     for (size_t i = 0; i < table.column_count; i++) {
-        struct table one = {&table.columns[i], .column_count = 1};
-        for (size_t row = 0; row < table.row_count; row++)
-            table_add(&one, &table_row(&table, row)[i], 1);
-        section_of(page, FORMAT("%s/%s", id, one.columns->name), one, NULL);
+        section_begin(page);
+        put_table(page, "rows", &table, i, i + 1, NULL);
+        section_end(page, FORMAT("%s/%s", id, table.columns[i].name));
     }
     free(table.cells);
 }
@@ -241,6 +256,8 @@ struct page *page_begin(FILE *out, const struct method *const *by_index, const b
                           NEW(uint32_t, count),
                           NEW(uint32_t, count),
                           .packages = NEW(uint32_t, count)};
+    page->json.arena = &page->buffers;
+    page->compressor = must(libdeflate_alloc_compressor(count < MANY_METHODS ? TIGHT : QUICK));
     for (uint32_t i = 0; i < count; i++)
         page->methods[i] = by_index[i];
     qsort((void *)page->methods, count, sizeof *page->methods, by_address);
@@ -249,4 +266,10 @@ struct page *page_begin(FILE *out, const struct method *const *by_index, const b
     (void)fwrite(html_viewer, 1, html_viewer_size, out);
     write_names(page, kept);
     return page;
+}
+
+void page_end(struct page *page)
+{
+    libdeflate_free_compressor(page->compressor);
+    arena_release(&page->buffers);
 }

@@ -4,6 +4,7 @@
 #ifndef BPROF_HTML_PAGE_H
 #define BPROF_HTML_PAGE_H
 #include "../report.h"
+#include "bytes.h"
 
 enum { CHUNK = 128 }; /* methods, classes or packages in one section */
 
@@ -14,14 +15,16 @@ struct page {
     uint32_t method_count;
     uint32_t *numbers;            /* by index */
     uint32_t *classes, *packages; /* by method number */
-    FILE *section;                /* the open one */
-    char *json;
-    size_t json_size, table_count;
+    struct writer json;           /* of the open section */
+    size_t table_count;
+    struct arena buffers;
+    struct libdeflate_compressor *compressor;
 };
 
 /* Writes the viewer and the names. `by_index` points into an array that is sorted by name. */
 struct page *page_begin(FILE *out, const struct method *const *by_index, const bool *kept,
                         uint32_t count);
+void page_end(struct page *page);
 
 void section_begin(struct page *page);
 /* Adds a table to the open section and frees its cells. `notes` may be NULL. */

@@ -135,9 +135,8 @@ static void write_samples(struct page *page, const struct selection *all,
 void write_trees(struct page *page, const struct selection *all)
 {
     const struct profile *profile = all->profile;
-    /* Where paths give the times, only the tree for a range has a node for every sample. */
-    struct times *ranged =
-        all->times->from_paths ? gather_times(profile, all->times->choice, true) : all->times;
+    /* Only the tree for a range is sure to have a node for every sample. */
+    struct times *ranged = gather_times(profile, all->times->choice, true);
     struct call_tree sites = {profile,
                               {.arena = &memory},
                               .by_bci = true,
