@@ -9,6 +9,9 @@
 
 enum { BYTES_PER_METHOD = 128, BYTES_PER_NAME = 128 };
 
+/* A program can make loaders without end. A version that has this many passes for any loader's. */
+enum { MOST_LOADERS = 1024 };
+
 struct name {
     struct version *versions;
     uint32_t round; /* in which it was last seen */
@@ -177,7 +180,7 @@ static bool has_loader(const struct version *version, int64_t loader)
     for (size_t i = version->loader_count; i-- > 0;)
         if (version->loaders[i] == loader)
             return true;
-    return false;
+    return version->loader_count == MOST_LOADERS;
 }
 
 static void install(struct name *name, struct version *version, int64_t loader)
@@ -185,8 +188,7 @@ static void install(struct name *name, struct version *version, int64_t loader)
     if (version->prev)
         DL_DELETE(name->versions, version);
     DL_PREPEND(name->versions, version);
-    bool is_latest = version->loader_count && version->loaders[version->loader_count - 1] == loader;
-    if (is_latest || (round_now > 1 && has_loader(version, loader)))
+    if (has_loader(version, loader))
         return;
     int64_t *loaders =
         arena_grow(&records, version->loaders, version->loader_count, sizeof *loaders);
