@@ -1,9 +1,9 @@
-"""heap= and monitor=y in a VM that was started without the agent."""
+"""heap= and monitor=y in a VM that is controlled from outside."""
 import signal
 
 from control.live import JAR, LiveCase, classes, wait_until
-from harness import MAIN, Dump, agent, classpath, each, jdk
-from heap.support import nodes, programs
+from harness import CVM, MAIN, Dump, agent, classpath, each, jdk
+from heap.support import nodes, old_programs, programs
 
 NARROWLY = "--include", "Scenes*:Locks*"
 
@@ -55,3 +55,36 @@ class Running(LiveCase):
         wait_until(heap.exists, "the first heap")
         self.assert_unharmed(puppet)
         self.assertEqual(self.files(), [heap.name, "out.hprof"])
+
+    def bustle(self, vm, *options):
+        return self.puppet(agent("doe=n", "verbose=n", "include=Bustle*", *options, vm=vm), vm=vm,
+                           path=classpath(classes(vm), JAR, old_programs()))
+
+    @each(MAIN, CVM)
+    def test_a_wait_shows_while_it_lasts_and_afterwards(self, vm):
+        def waits():
+            return [(row["method"], row["entries"], int(row["wait_ns"]))
+                    for row in self.fetch(puppet).rows("monitors")
+                    if row["class"] == "Bustle$Vault"]
+
+        puppet = self.bustle(vm, "monitor=y")
+        puppet.do("Bustle.play block")
+        [early] = wait_until(waits, "a contended entry")
+        puppet.do("Bustle.play end")
+        [late] = waits()
+        self.assertEqual({early[:2], late[:2]}, {("Bustle$Vault.stay()V", "1")})
+        self.assertGreater(late[2], early[2])
+        self.assert_unharmed(puppet)
+
+    @each(MAIN, CVM)
+    def test_dumps_while_threads_allocate_and_contend(self, vm):
+        def objects():
+            dump = self.fetch(puppet)
+            self.assertIn(b"Bustle$Vault", dump.path.with_suffix(".heap.hprof").read_bytes())
+            return dump.totals("allocations", lambda row: row["class"], "objects")["int[]"]
+
+        puppet = self.bustle(vm, "heap=all", "monitor=y")
+        puppet.do("Bustle.play churn")
+        counts = [wait_until(objects, "an allocation"), *(objects() for _ in range(4))]
+        self.assertEqual(counts, sorted(counts))
+        self.assert_unharmed(puppet)

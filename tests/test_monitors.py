@@ -42,11 +42,6 @@ class Monitors(Case):
     def test_virtual_threads(self, vm):
         self.assert_rows(self.locks("virtual", vm=vm))
 
-    def test_a_wait_that_has_not_ended_shows(self):
-        [row] = ours(self.locks("stuck"), "--thread", "stuck")
-        self.assertEqual((row["method"], row["entries"]), (DEPOSIT, "1"))
-        self.assertGreater(int(row["wait_ns"]), 0)
-
     def test_within_and_depth(self):
         [row] = ours(self.locks("plain", "within=Locks.teller", "depth=2"))
         self.assertEqual(row["entries"], "3")

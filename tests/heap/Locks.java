@@ -91,11 +91,5 @@ public final class Locks {
         contend(4, ARRAY, "blocker", Locks::block);
         contend(3, ACCOUNT, "teller", Locks::teller);
         contend(2, ACCOUNT, "machine", Locks::machine);
-        if (args[0].equals("stuck")) {
-            synchronized (ACCOUNT) {
-                startBlocked("stuck", ACCOUNT::deposit);
-                System.exit(0);
-            }
-        }
     }
 }

@@ -1,4 +1,5 @@
 EXTRA_DIST += \
+	tests/heap/Bustle.java \
 	tests/heap/FindGraph.java \
 	tests/heap/Graph.java \
 	tests/heap/Locks.java \

@@ -18,7 +18,7 @@ def old_programs():
     """The class folder of those that Java 1.4 can run."""
     return built("heap for 1.4", lambda folder: run(
         jdk(8).tool("javac"), "-source", "1.4", "-target", "1.4", "-encoding", "UTF-8", "-g", "-d",
-        folder, HERE / "Graph.java", HERE / "Sites.java"))
+        folder, *(HERE / f"{name}.java" for name in ("Bustle", "Graph", "Sites"))))
 
 
 def line_of(program, text):
