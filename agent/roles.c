@@ -20,6 +20,8 @@ static const char *const unsteady[] = {
     "java.lang.invoke.MethodHandleNatives.*",
     "java.lang.invoke.MethodHandles$Lookup.*",
     "java.lang.invoke.MethodType.makeImpl",
+    /* Strings from a class archive come with their hash, and only some collectors can use it. */
+    "java.lang.String.hashCode",
     /* JDK 8 makes the objects of its compiler threads on the main thread. */
     "java.lang.Thread.<init>",
     /* Set.of and Map.of are walked from a place and in a direction that each run picks anew. */
