@@ -3,6 +3,7 @@ import collections
 import json
 import os
 import re
+import struct
 import sys
 
 from export.readers import VISUALVM
@@ -170,3 +171,34 @@ class FormatVersion1WithTimes(Case):
                           for row in self.dump.rows("stacks", "--focus", "fib")],
                          [("6", "5", "20")])
         self.assertIn("Calls.main > Calls.spin\n", self.bprof("report", self.dump.path).stdout)
+
+
+class FormatVersion1WithEverything(Case):
+    """Nor this one: data/Kept.java with cpu=times, heap=sites, monitor=y, thread=y and trace=."""
+    dump = Dump(ROOT / "tests" / "data" / "kept-v1.hprof")
+
+    def cells(self, view, columns, *flags):
+        return [" ".join(row[name] for name in columns.split()).strip()
+                for row in self.dump.rows(view, *flags)]
+
+    def test_opens_whole(self):
+        self.assertEqual(self.dump.bytecodes.total(), 300_013_056)
+        self.assertEqual(self.cells("methods", "method calls", "--thread", "waiter", "--focus",
+                                    "Kept.enter"), ["Kept.enter()V 1"])
+        self.assertEqual(
+            self.cells("allocations", "method line class objects bytes live_bytes callers")[0],
+            "Kept.allocate()V 10 long[] 1000 144000 1440 Kept.main")
+        self.assertEqual(self.cells("monitors", "method line class entries wait_ns", "--thread",
+                                    "waiter"), ["Kept.enter()V 15 java.lang.Class 1 55444545"])
+        self.assertEqual(self.cells("timeline", "start_ns duration_ns mark"),
+                         ["779089086  allocating", "779096137 9334822", "850497090  waiting",
+                          "1113431549 56034"])
+        self.assertIn("2 pauses: 73.0 ms in all",
+                      self.bprof("report", "--view", "timeline", self.dump.path).stdout)
+        self.assertEqual(self.dump.totals("threads", bool, "samples")[True], 49)
+
+    def test_periods_are_read_and_written_again(self):
+        """Only the page shows them: the classes that were loaded in each, and the bytecodes."""
+        self.bprof("merge", "-o", "again", self.dump.path)
+        for start in (56, 65, 15, 22, 18, 21, 62, 1), (0, 0, 0, 16, 13022, 0, 0, 1142828):
+            self.assertTrue(struct.pack(">8q", *start) in (self.tmp / "again").read_bytes(), start)

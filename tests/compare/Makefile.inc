@@ -3,4 +3,4 @@ tests_compare_write_synthetic_SOURCES = tests/compare/write-synthetic.c
 tests_compare_write_synthetic_LDADD = $(HPROF_LIBS)
 
 EXTRA_DIST += tests/compare/Edited.java tests/compare/Steady.java
-EXTRA_DIST += tests/data/Legacy.java tests/data/legacy
+EXTRA_DIST += tests/data/Kept.java tests/data/kept-v1.hprof tests/data/Legacy.java tests/data/legacy
