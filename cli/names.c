@@ -9,6 +9,9 @@
 const char *simple_name(const char *class_name)
 {
     const char *dot = strrchr(class_name, '.');
+    /* A hidden class ends in its address or number: Main$$Lambda$1.0x0000000800c01000 */
+    if (dot && dot[1] >= '0' && dot[1] <= '9')
+        dot = memrchr(class_name, '.', (size_t)(dot - class_name));
     return dot ? dot + 1 : class_name;
 }
 

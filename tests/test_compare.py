@@ -193,6 +193,11 @@ a.A\t6000\t6500\t500\t0.083333\t
         self.assertEqual([figures for _, *figures in self.changes("old", "new")],
                          [[10, 20]] * len(shapes))
 
+    def test_a_hidden_class_is_in_its_host_s_package(self):
+        self.dump = Dump(self.flat("one", {"a.A$$Lambda$1.0x0000000800c01000.run": 1,
+                                           "a.A$$Lambda$2.1418481495.run": 2}))
+        self.assertEqual(self.cells("packages", "package calls"), [("a", 3)])
+
     def test_classes_that_people_numbered_are_not(self):
         self.flat("old", {"a.Sha1.run": 3, "a.A$1.run": 2, "a.A.step1": 1})
         self.flat("new", {"a.Sha2.run": 3, "a.A$2.run": 2, "a.A.step2": 1})
