@@ -1,6 +1,7 @@
 """Each export in its real reader, whose figures must be those of bprof report."""
 import collections
 import functools
+import gzip
 import re
 import shutil
 
@@ -25,6 +26,12 @@ def shop(*options):
 def fixture(*words):
     return Dump(built(("fixture", words), lambda out: run(
         BUILD / "tests" / "data" / "write-fixture", out / "dump", *words)) / "dump")
+
+
+def of_hprof(name):
+    packed = ROOT / "tests" / "data" / "legacy" / f"{name}.gz"
+    return Dump(built(packed, lambda out: (out / "dump").write_bytes(
+        gzip.decompress(packed.read_bytes()))) / "dump")
 
 
 def made(make, *arguments, flags=()):
@@ -210,6 +217,8 @@ figures("PageFaults", lambda: fixture("samples", "faults"), weight="events", eve
 figures("FullTree", lambda: fixture("times", "folded"))
 figures("OddNames", lambda: made(described.odd_names, flags=("samples",)))
 figures("Past32Bits", lambda: made(described.past_32_bits))
+figures("HprofTimes", lambda: of_hprof("cvm-times.txt"))
+figures("HprofSamples", lambda: of_hprof("jdk8-samples.bin"), weight="events", event="samples")
 figures("Recursion", lambda: made(described.deep, 1200, 3))
 
 

@@ -93,12 +93,14 @@ class Legacy(Fixture):
                     self.assertIn("From hprof: no bytecodes",
                                   self.bprof("report", "--view", view, name).stdout)
 
-    def test_line_ends_of_windows(self):
+    def test_line_ends_and_blank_lines(self):
         for name in "jdk8-samples.txt", "cvm-times.txt", "cvm-old.txt":
             dump = self.unpack(name)
             expected = dump.rows("tree"), dump.rows("allocations")
-            dump.path.write_bytes(dump.path.read_bytes().replace(b"\n", b"\r\n"))
-            self.assertEqual((dump.rows("tree"), dump.rows("allocations")), expected)
+            text = dump.path.read_bytes()
+            for variant in text.replace(b"\n", b"\r\n"), text.rstrip(), text + b"\n  \n":
+                dump.path.write_bytes(variant)
+                self.assertEqual((dump.rows("tree"), dump.rows("allocations")), expected)
 
     def test_merge_and_diff(self):
         times = self.unpack("cvm-times.txt").path
@@ -112,6 +114,7 @@ class Legacy(Fixture):
         for cause, content in [
                 ("cut short", text[:-20]), ("cut short", text[:text.index(b"TRACE 300009") + 30]),
                 ("cut short", self.unpack("jdk8-samples.bin").path.read_bytes()[:-3]),
+                ("cut short", self.unpack("cvm-old.txt").path.read_bytes()[:-9]),
                 ("line 104 is not as hprof writes it", text.replace(b"35.71% 35.71%", b"x")),
                 ("a stack trace that it lacks", text.replace(b"TRACE 300013", b"TRACE 7")),
                 ("no CPU or allocation data", text[:text.index(b"TRACE")])]:
@@ -124,6 +127,12 @@ class Legacy(Fixture):
             dump = self.hprof(f"heap=all,cpu=samples,thread=y,format={form}")
             self.assertEqual(dump.totals("allocations", name_of, "objects", "--focus", "allocate")
                              ["Legacy.allocate"], 1000)
+
+    def test_the_old_layout_after_allocations(self):
+        dump = self.hprof("heap=sites,cpu=old")
+        self.assertEqual((dump.calls["Legacy.fib(I)I"],
+                          dump.totals("allocations", name_of, "objects")["Legacy.allocate"]),
+                         (1973, 1000))
 
     def test_a_heap_dump_is_called_one(self):
         for form in "a", "b":

@@ -201,14 +201,14 @@ static const char *convert(struct legacy *legacy)
     return profile_check(profile);
 }
 
-/* The binary format has a NUL after its version. */
+/* The binary format has a NUL after its version. With cpu=old there is no header. */
 static const char *read_either(struct legacy *legacy, FILE *file)
 {
     char start[sizeof LEGACY_OLD_HEADING] = "";
     size_t size = fread(start, 1, sizeof start - 1, file), version = strlen("JAVA PROFILE 1.0.2");
     bool binary = size > version && !start[version];
     if (strncmp(start, "JAVA PROFILE 1.0.", version - 1) != 0 &&
-        strcmp(start, LEGACY_OLD_HEADING) != 0)
+        strcmp(start, LEGACY_OLD_HEADING) != 0 && strncmp(start, "TRACE ", strlen("TRACE ")) != 0)
         return "not an HPROF file";
     if (fseeko(file, 0, SEEK_SET))
         return strerror(errno);

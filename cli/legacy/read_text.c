@@ -1,4 +1,5 @@
 /* hprof's format=a, and the layout of cpu=old. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@ struct input {
     bool whole; /* the line had an end */
     bool failed, too_long;
     const char *at; /* within the line */
-    bool in_trace;
+    bool in_trace, in_arcs;
     uint32_t trace, thread, depth, most_depth;
     struct frame_name *stack;
 };
@@ -37,6 +38,11 @@ static bool next_line(struct input *in)
         in->line[--size] = '\0';
     in->at = in->line;
     return !in->too_long;
+}
+
+static bool is_blank(const struct input *in)
+{
+    return !in->at[strspn(in->at, " \t")];
 }
 
 /* Steps over `text` if it comes next. */
@@ -163,10 +169,34 @@ static bool read_section(struct input *in, struct section *section, uint64_t tot
         if (take(in, end))
             return true;
         in->at += strspn(in->at, " ");
-        if (in->whole && !take(in, "rank ") && !take(in, "percent "))
+        if (in->whole && !is_blank(in) && !take(in, "rank ") && !take(in, "percent "))
             read_row(in, section);
     }
     return in->failed;
+}
+
+/* Legacy.fib(I)I, or <unknown caller> */
+static uint32_t take_end_of_arc(struct input *in)
+{
+    in->failed |= !take(in, " ");
+    if (take(in, "<unknown caller>") || take(in, "<unknown callee>"))
+        return NONE;
+    struct frame_name name = take_method(in, strchr(in->at, '('));
+    const char *end = in->at + strcspn(in->at, " ");
+    name.descriptor = text_between(in, in->at, end);
+    in->at = end;
+    return legacy_method(in->legacy, name);
+}
+
+static void read_arc(struct input *in)
+{
+    struct row *row = legacy_row(in->legacy, &in->legacy->arcs);
+    row->count = take_number(in);
+    row->callee = take_end_of_arc(in);
+    row->caller = take_end_of_arc(in);
+    row->amount = take_number(in) * NS_PER_MS;
+    if (row->callee == NONE)
+        row->callee = legacy_label(in->legacy, PROFILE_LOST);
 }
 
 /* Sites and CPU data follow the heap in a dump, so a file that ends with the heap has none. */
@@ -184,7 +214,15 @@ static const char *read_record(struct input *in)
 {
     struct legacy *legacy = in->legacy;
     bool whole = true;
-    if (take(in, "TRACE ") && *in->at != ' ') {
+    /* The old layout has no last line. It lasts until another record begins. */
+    in->in_arcs &= !isupper((unsigned char)*in->at);
+    if (take(in, LEGACY_OLD_HEADING)) {
+        legacy->arcs = (struct section){.present = true};
+        in->in_arcs = true;
+    } else if (in->in_arcs && !is_blank(in)) {
+        read_arc(in);
+        whole = in->whole || !in->failed;
+    } else if (take(in, "TRACE ") && *in->at != ' ') {
         begin_trace(in);
     } else if (take(in, "THREAD START (")) {
         read_thread(in);
@@ -197,7 +235,7 @@ static const char *read_record(struct input *in)
     } else if (take(in, "HEAP DUMP BEGIN")) {
         legacy->has_heap = true;
         if (!legacy->samples.present && !legacy->times.present && !legacy->sites.present &&
-            ends_with_heap(in->file))
+            !legacy->arcs.present && ends_with_heap(in->file))
             return LEGACY_HEAP_DUMP;
     } else if (take(in, "Written by bprof")) {
         return "a text dump (format=a), made to be read as it is; reports need a binary one "
@@ -223,44 +261,10 @@ static const char *read_records(struct input *in)
     return fault || !in->in_trace || (in->failed && in->whole) ? fault : LEGACY_CUT_SHORT;
 }
 
-/* Legacy.fib(I)I, or <unknown caller> */
-static uint32_t take_end_of_arc(struct input *in)
-{
-    in->failed |= !take(in, " ");
-    if (take(in, "<unknown caller>") || take(in, "<unknown callee>"))
-        return NONE;
-    struct frame_name name = take_method(in, strchr(in->at, '('));
-    const char *end = in->at + strcspn(in->at, " ");
-    name.descriptor = text_between(in, in->at, end);
-    in->at = end;
-    return legacy_method(in->legacy, name);
-}
-
-static const char *read_arcs(struct input *in)
-{
-    do {
-        if (take(in, LEGACY_OLD_HEADING)) {
-            in->legacy->arcs = (struct section){.present = true};
-            continue;
-        }
-        struct row *row = legacy_row(in->legacy, &in->legacy->arcs);
-        row->count = take_number(in);
-        row->callee = take_end_of_arc(in);
-        row->caller = take_end_of_arc(in);
-        row->amount = take_number(in) * NS_PER_MS;
-        if (row->callee == NONE)
-            row->callee = legacy_label(in->legacy, PROFILE_LOST);
-    } while (!in->failed && next_line(in));
-    return in->whole ? NULL : LEGACY_CUT_SHORT;
-}
-
 const char *legacy_read_text(struct legacy *legacy, FILE *file)
 {
     struct input in = {legacy, file, .line = must(malloc(LONGEST_LINE + 2))};
-    const char *fault = LEGACY_CUT_SHORT;
-    if (next_line(&in))
-        fault = strncmp(in.line, LEGACY_OLD_HEADING, strlen(LEGACY_OLD_HEADING)) ? read_records(&in)
-                                                                                 : read_arcs(&in);
+    const char *fault = read_records(&in);
     free(in.line);
     if (in.too_long)
         return FORMAT("line %s is longer than 1 MB", plain_number(DIGITS, in.number));

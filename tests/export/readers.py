@@ -33,6 +33,8 @@ def label(row):
     if marks == "symbol":
         library, symbol = name.rsplit(".", 1)  # which holds for those of the fixtures
         return symbol if library == "(vm)" else f"{symbol} [{library}]"
+    if "(" not in name:  # hprof's text has no descriptors
+        return name
     method, parameters = re.fullmatch(r"(.*)\((.*)\).+", name).groups()
     types = [(PRIMITIVES.get(kind) or kind[1:-1].split("/")[-1]) + "[]" * len(dimensions)
              for dimensions, kind in re.findall(r"(\[*)(L.*?;|.)", parameters)]
