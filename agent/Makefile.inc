@@ -62,8 +62,8 @@ libbprof_la_SOURCES = \
 	agent/vm.c \
 	agent/vm_threads.c
 libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
-# Lazy binding would take kilobytes of a signal handler's stack.
-libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now -Wl,-z,nodelete
+# Lazy binding would take kilobytes of a signal handler's stack. A board may lack libgcc_s.
+libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now -Wl,-z,nodelete -Wc,-static-libgcc
 libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl
 include agent/arrays.inc
 include agent/control/Makefile.inc

@@ -44,7 +44,7 @@ bool contexts_start(uint64_t *given_cache)
 
 bool contexts_started(void)
 {
-    return nodes != NULL;
+    return PEEK(nodes) != NULL;
 }
 
 void contexts_close(void)
@@ -59,7 +59,7 @@ bool contexts_lack_memory(void)
 
 struct context *contexts_at(uint32_t node)
 {
-    return &nodes[node];
+    return &PEEK(nodes)[node];
 }
 
 _Atomic uint32_t *contexts_super(uint32_t constructor)
@@ -81,10 +81,11 @@ uint32_t contexts_rank_limit(void)
 static uint32_t find(uint32_t parent, uint32_t callee)
 {
     if (parent == CONTEXT_FOLDED)
-        return callee < 1 << CALLEE_BITS ? folded_callers[callee] : CONTEXT_ROOT;
-    uint32_t node = nodes[parent].first_child;
-    while (node && nodes[node].callee != callee)
-        node = nodes[node].next_sibling;
+        return callee < 1 << CALLEE_BITS ? PEEK(folded_callers[callee]) : CONTEXT_ROOT;
+    const struct context *all = PEEK(nodes);
+    uint32_t node = PEEK(all[parent].first_child);
+    while (node && all[node].callee != callee)
+        node = all[node].next_sibling;
     return node;
 }
 
@@ -123,10 +124,11 @@ static void drop_lock(const sigset_t *former)
 static uint32_t find_or_add(uint32_t parent, uint32_t callee, bool folded)
 {
     static atomic_bool sealed;
-    bool is_final = !folded && sealed;
     uint32_t node = find(parent, callee);
-    if (node || is_final)
+    if (node)
         return node;
+    if (!folded && sealed)
+        return find(parent, callee);
     sigset_t signals;
     take_lock(&signals);
     node = find(parent, callee);

@@ -57,7 +57,8 @@ static void stand(struct walker *walker, uint64_t after_throw, uint64_t node)
         walker->flat[CONTEXT_ROOT].current = both;
     } else if (walker) {
         walker->current = both;
-        walker->innermost = make_cell(walker, node & NODE_MASK);
+        atomic_store_explicit(&walker->innermost, make_cell(walker, node & NODE_MASK),
+                              memory_order_relaxed);
     }
 }
 

@@ -16,10 +16,14 @@ struct table {
     table_entry *_Atomic pages[TABLE_PAGES];
 };
 
+/* A load for probes, which cannot afford ARM's barriers. It will do for a thread's own variables,
+ * and for a pointer or an index: processors order whatever is read through that after it. */
+#define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+
 static inline void *table_get(const struct table *table, uint32_t id)
 {
-    table_entry *page = atomic_load_explicit(&table->pages[id / TABLE_PAGE], memory_order_acquire);
-    return page ? atomic_load_explicit(&page[id % TABLE_PAGE], memory_order_acquire) : NULL;
+    table_entry *page = PEEK(table->pages[id / TABLE_PAGE]);
+    return page ? PEEK(page[id % TABLE_PAGE]) : NULL;
 }
 
 /* One writer at a time. False when memory is short. */

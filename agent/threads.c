@@ -164,7 +164,7 @@ struct counters *threads_bound(void)
 {
     if (!current)
         return store && vm_on_our_thread() ? store->muted : NULL;
-    return current->state ? store->muted : current->counters;
+    return PEEK(current->state) ? store->muted : current->counters;
 }
 
 bool threads_muted(void)
@@ -180,7 +180,7 @@ bool threads_hidden(void)
 struct walker *threads_walker(void)
 {
     bool walks =
-        options.cpu == PROFILE_CPU_TIMES && current && current->counters && !current->state;
+        options.cpu == PROFILE_CPU_TIMES && current && current->counters && !PEEK(current->state);
     return walks ? &current->walker : NULL;
 }
 
