@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
@@ -100,6 +101,15 @@ static const char *begin_work(struct turn *turn)
     return NO_MEMORY;
 }
 
+/* Changing classes and dumping take tens of megabytes, which glibc would keep once they are free.
+ */
+static void give_memory_back(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 static const char *end_turn(struct turn *turn, const char *result)
 {
     (*turn->env)->PopLocalFrame(turn->env, NULL);
@@ -107,6 +117,8 @@ static const char *end_turn(struct turn *turn, const char *result)
     threads_mute(turn->env, turn->was_muted);
     if (turn->attached)
         vm_detach();
+    if (state == SESSION_STOPPED)
+        give_memory_back();
     pthread_mutex_unlock(&turn_lock);
     return result;
 }

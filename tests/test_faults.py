@@ -16,7 +16,7 @@ from control.live import (JAR, NARROW, UNIT, WITNESS, LiveCase, Process, classes
 from harness import MAIN, TIMEOUT, ZERO, Dump, agent, classpath, each
 
 EVERYWHERE = "BPROF_FAIL_EVERYWHERE" in os.environ
-COMPLAINT = r"bprof: .*(memory|thread|cannot|nothing has been measured).*\n"
+COMPLAINT = r"bprof: .*(memory|thread|cannot|nothing has been|matched no method).*\n"
 NO_TICKS = "interval=100000"  # so that every run allocates in the same order
 CAPPED = "the cap of memory= was reached"
 

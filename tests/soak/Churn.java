@@ -159,6 +159,11 @@ public class Churn {
         return DONE.toString();
     }
 
+    /** The VM's memory for classes and compiled code. */
+    public static long code(String unused) {
+        return ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getCommitted();
+    }
+
     public static long unloaded(String unused) {
         System.gc();
         return ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();

@@ -34,7 +34,7 @@ VM_FLAGS = ("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", WITNESS)
 # Memory is judged on a run of this many seconds or more: from its third quarter to its last, the
 # usual figure may grow by so many megabytes.
 LONG_RUN = 600
-MOST_GROWTH = {"malloc": 4, "resident": 12}
+MOST_GROWTH = {"malloc": 4, "VM's code": 8, "resident": 12}
 
 
 class Ledger:
@@ -176,6 +176,7 @@ class Soak:
         status = Path(f"/proc/{self.vm.pid}/status").read_text()
         self.memory.append((time.monotonic(), {
             "malloc": allocated / 2 ** 20,
+            "VM's code": int(self.vm.ask("Churn.code")) / 2 ** 20,
             "resident": int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024}))
         self.log(", ".join(f"{kind} {mb:.1f} MB" for kind, mb in self.memory[-1][1].items()))
 
