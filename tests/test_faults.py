@@ -27,7 +27,8 @@ class FaultCase(LiveCase):
         self.faults = Faults(self)
 
     def faulty(self, *options, vm=MAIN):
-        return self.puppet(agent(NARROW, *options), vm=vm, env=self.faults.env)
+        return self.puppet(agent(NARROW, *options), vm=vm, env=self.faults.env,
+                           lifetime=(100 if EVERYWHERE else 5) * TIMEOUT)
 
 
 class Allocations(FaultCase):

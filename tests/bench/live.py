@@ -18,7 +18,7 @@ class Subject:
         self.process = process
 
     def read(self):
-        """The longest pause and the best iteration since the last reading, in milliseconds."""
+        """The longest pause and the best iteration or 0 since the last reading, in ms."""
         self.process.stdin.write("\n")
         self.process.stdin.flush()
         figures = self.process.stdout.readline().split()
@@ -27,9 +27,13 @@ class Subject:
         return [int(ns) / 1e6 for ns in figures]
 
     def best_after(self, seconds):
+        """On a slow machine it waits for two iterations, of which the second is a whole one."""
         self.read()
-        time.sleep(seconds)
-        return self.read()[1]
+        times, end = [], time.monotonic() + seconds
+        while time.monotonic() < end or len(times) < 2:
+            time.sleep(1)
+            times += [ms for ms in self.read()[1:] if ms]
+        return min(times[1:])
 
     def cost(self, verb, *flags):
         """How long a command takes, and the longest pause meanwhile, in milliseconds."""

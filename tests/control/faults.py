@@ -25,8 +25,10 @@ class Faults:
     def __call__(self, fault, first=1, count=EVER):
         self.plan[FIRST], self.plan[COUNT], self.plan[CALLS] = first, count, 0
         self.plan[FAULT] = fault
-        yield
-        self.plan[FAULT] = NO_FAULT
+        try:
+            yield
+        finally:
+            self.plan[FAULT] = NO_FAULT
 
     @property
     def calls(self):

@@ -2,11 +2,11 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Hiccups CLASS: repeats a workload until its input ends. It answers each line with the nanoseconds
- * of the longest pause and of the best iteration since the line before.
+ * of the longest pause and of the best iteration since the line before, or 0 if none has ended.
  */
 public final class Hiccups {
     private static final AtomicLong PAUSE = new AtomicLong();
-    private static final AtomicLong BEST = new AtomicLong(Long.MAX_VALUE);
+    private static final AtomicLong BEST = new AtomicLong();
 
     private interface Step {
         void take() throws Exception;
@@ -33,10 +33,11 @@ public final class Hiccups {
     public static void main(String[] args) throws Exception {
         Workload workload =
             (Workload) Class.forName(args[0]).getDeclaredConstructor().newInstance();
-        repeat(workload::run, ns -> BEST.accumulateAndGet(ns, Math::min));
+        repeat(workload::run, ns -> BEST.updateAndGet(best -> best == 0 || ns < best ? ns : best));
         repeat(() -> Thread.sleep(1), ns -> PAUSE.accumulateAndGet(ns, Math::max));
         while (System.in.read() >= 0) {
-            System.out.println(PAUSE.getAndSet(0) + " " + BEST.getAndSet(Long.MAX_VALUE));
+            System.out.println(PAUSE.getAndSet(0) + " " + BEST.getAndSet(0));
         }
+        Runtime.getRuntime().halt(0); // shutdown hooks would trip the workload up
     }
 }
