@@ -261,7 +261,7 @@ class RealRuns(Comparing):
         self.assertEqual(calls["jdk.proxy*.$Proxy*.applyAsInt"], (50, 50))
         report = self.diff("--view", "lines", "--focus", "Edited.repeat", old, new)
         self.assertEqual(sorted((row["line"], row["status"]) for row in report["rows"]),
-                         [(line, "") for line in (20, 21, 22, 24)])
+                         [(line, "") for line in (19, 20, 21, 23)])
         self.assertEqual([note for note in report["notes"] if "Warning" in note], [])
 
     def test_another_jdk_or_other_options_are_said(self):

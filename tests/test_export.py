@@ -479,8 +479,8 @@ class Verb(ExportCase):
 
     def test_a_file_that_grows_too_large_leaves_nothing(self):
         for trap in "", "trap '' XFSZ;":
-            done = run("sh", "-c", f'{trap} ulimit -f 1; exec "$@"', "sh", BUILD / "bprof", "export",
-                       "-o", "out.callgrind", self.dump.path, cwd=self.tmp, status=None)
+            done = run("sh", "-c", f'{trap} ulimit -f 1; exec "$@"', "sh", BUILD / "bprof",
+                       "export", "-o", "out.callgrind", self.dump.path, cwd=self.tmp, status=None)
             self.assertNotEqual(done.returncode, 0)
             self.assertEqual(list(self.tmp.iterdir()), [self.dump.path])
         self.assertIn("File too large", done.stderr)

@@ -1,5 +1,4 @@
 import java.lang.reflect.Proxy;
-import java.util.function.IntBinaryOperator;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -26,7 +25,7 @@ public class Edited {
 
     public static void main(String[] args) {
         //+ repeat(7, n -> added(n) - 9);
-        //+ proxy(IntBinaryOperator.class);
+        //+ proxy(Runnable.class);
         repeat(100, n -> n * 3);
         repeat(2000, n -> n ^ n >> 1);
         repeat(50, proxy(IntUnaryOperator.class));
