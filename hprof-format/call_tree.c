@@ -86,6 +86,20 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t metho
                                           tree->by_bci ? bci : NONE, .depth = above->depth + 1});
 }
 
+/* Most of the time goes to waiting for the index, so a later path's slot is asked for early. Unless
+ * it is known, the node of its parent is guessed as if every path until then made a new one. */
+static inline uint32_t *slot_ahead(const struct call_tree *tree, const uint32_t *nodes,
+                                   uint32_t now)
+{
+    enum { AHEAD = 16 };
+    const struct profile_timing *timing = &tree->profile->timing;
+    const struct profile_path *path =
+        &timing->paths[timing->path_count - now > AHEAD ? now + AHEAD : now];
+    uint32_t parent = path->parent < now ? nodes[path->parent] : tree->count + (path->parent - now);
+    uint64_t hash = triple_hash(parent, path->method_index, NONE);
+    return &tree->children.slots[hash >> 32 & (tree->children.size - 1)];
+}
+
 void call_tree_add_paths(struct call_tree *tree, const bool *threads, bool with_time)
 {
     const struct profile_timing *timing = &tree->profile->timing;
@@ -100,6 +114,7 @@ void call_tree_add_paths(struct call_tree *tree, const bool *threads, bool with_
         const struct profile_path *path = &timing->paths[i];
         if (threads && !threads[path->thread_index])
             continue;
+        __builtin_prefetch(slot_ahead(tree, nodes, i));
         uint32_t parent =
             path->parent == NONE ? call_tree_root(tree, path->thread_index) : nodes[path->parent];
         nodes[i] = call_tree_child(tree, parent, path->method_index, NONE);
