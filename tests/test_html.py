@@ -532,6 +532,21 @@ class Inputs(Page):
                                 ["calls", "bytecodes", "self_ns"])
                 self.visit_all()
 
+    def test_dalvik(self):
+        browser, dump = self.browser, ROOT / "tests" / "step" / "art.hprof"
+        work = "Closed.work(I)V"
+        browser.open(page_of(dump), pane="code", method=work)
+        self.assertTrue(self.assertRows(
+            [row for row in browser.csv("disassembly") if row["taken"]],
+            Dump(dump).rows("branches", "--focus", work), ["bci", "target"], ["taken", "ratio"]))
+        browser("click", "#disassembly .row:has-text('goto')")
+        browser.press("Enter")
+        self.assertIn("add-int/lit8 v3, v3, #-1", browser.text("#disassembly [aria-selected=true]"))
+        texts = self.visit_all()
+        self.assertIn("packed-switch", texts["Functions"])
+        self.assertIn("Registers", texts["Stack Analysis"])
+        self.assertNotIn("Max stack", texts["Stack Analysis"])
+
     def test_nonsense_in_the_url(self):
         keys = ("method thread from to level group zoom metric line bci case nodes stack detail"
                 " sort.methods heat").split()

@@ -4,9 +4,17 @@
 
 #include "../disassemble.h"
 #include "../excerpt.h"
+#include "../names.h"
 #include "page.h"
 
 enum { WIDEST_LINE = 500 };
+
+/* In any instruction set. */
+static bool is_jump(const struct profile_walk *walk)
+{
+    return walk->insn.flags & OPCODE_BRANCHES ||
+           starts_with_any(opcode_name(walk), (const char *[]){"goto", "jsr", NULL});
+}
 
 static void list_instructions(struct table *listing, const struct method *method)
 {
@@ -15,8 +23,8 @@ static void list_instructions(struct table *listing, const struct method *method
         struct switch_case *cases;
         size_t count = switch_cases(method, insn, &cases);
         TABLE_ADD(listing, METHOD(method), LINE(walk.line), NUMBER(insn->bci),
-                  TEXT(disassemble(method, insn)),
-                  MAYBE(!count && insn_has_target(insn), insn->target), NUMBER(false));
+                  TEXT(disassemble(method, insn)), MAYBE(!count && is_jump(&walk), insn->target),
+                  NUMBER(false));
         for (size_t i = 0; i < count; i++)
             TABLE_ADD(listing, METHOD(method), LINE(walk.line), NUMBER(insn->bci),
                       TEXT(FORMAT("  %s: %u", cases[i].label, cases[i].target)),
