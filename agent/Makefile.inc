@@ -2,7 +2,9 @@ lib_LTLIBRARIES += libbprof.la
 libbprof_la_SOURCES = \
 	agent/agent.c \
 	agent/agent.h \
+	agent/array_rows.c \
 	agent/arrays.c \
+	agent/arrays.h \
 	agent/assemble.c \
 	agent/assemble.h \
 	agent/budget.c \
@@ -13,6 +15,8 @@ libbprof_la_SOURCES = \
 	agent/classes.h \
 	agent/counting.c \
 	agent/counting.h \
+	agent/cvm.c \
+	agent/cvm.h \
 	agent/dump.c \
 	agent/dump.h \
 	agent/frames.c \
@@ -32,6 +36,8 @@ libbprof_la_SOURCES = \
 	agent/options.h \
 	agent/origin.c \
 	agent/origin.h \
+	agent/readout.c \
+	agent/readout.h \
 	agent/roles.c \
 	agent/roles.h \
 	agent/runtime/arrays_class.c \
@@ -39,6 +45,8 @@ libbprof_la_SOURCES = \
 	agent/runtime/builder.h \
 	agent/runtime/runtime.c \
 	agent/runtime/runtime.h \
+	agent/runtime/unsafe.c \
+	agent/runtime/unsafe.h \
 	agent/scope.c \
 	agent/scope.h \
 	agent/session.c \
@@ -60,12 +68,12 @@ libbprof_la_SOURCES = \
 	agent/virtual.c \
 	agent/virtual.h \
 	agent/vm.c \
-	agent/vm_threads.c
+	agent/vm_threads.c \
+	agent/zero.c
 libbprof_la_CPPFLAGS = $(AM_CPPFLAGS) $(JDK_CPPFLAGS) $(FFI_CFLAGS)
 # Lazy binding would take kilobytes of a signal handler's stack. A board may lack libgcc_s.
 libbprof_la_LDFLAGS = $(MODULE_LDFLAGS) -pthread -Wl,-z,now -Wl,-z,nodelete -Wc,-static-libgcc
 libbprof_la_LIBADD = hprof-format/libhprof.la crw/libcrw.la $(FFI_LIBS) -ldl
-include agent/arrays.inc
 include agent/control/Makefile.inc
 include agent/heap/Makefile.inc
 include agent/sampler/Makefile.inc

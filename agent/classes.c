@@ -147,6 +147,16 @@ static bool add_method(const struct version *version, const struct crw_rewrite *
     return table_set(&methods, &records, method_id(method), method);
 }
 
+/* uthash's own takes a twentieth of the rewriting. This goes by words, and ignores the last bytes.
+ */
+static unsigned hash_of(const struct crw_class *cls)
+{
+    uint64_t hash = cls->size;
+    for (size_t at = 0; at + sizeof hash <= cls->size; at += sizeof hash)
+        hash = (hash ^ hash >> 32 ^ load_u8(cls->bytes + at)) * 0x9E3779B97F4A7C15U;
+    return (unsigned)(hash >> 32);
+}
+
 static struct version *add_version(const struct crw_rewrite *rewrite, struct version *sibling)
 {
     const struct crw_class *cls = rewrite->cls;
@@ -171,7 +181,8 @@ static struct version *add_version(const struct crw_rewrite *rewrite, struct ver
     if (sibling)
         sibling->sibling = version;
     else
-        HASH_ADD_KEYPTR(hh, versions, bytes, (unsigned)cls->size, version);
+        HASH_ADD_KEYPTR_BYHASHVALUE(hh, versions, bytes, (unsigned)cls->size, hash_of(cls),
+                                    version);
     return version;
 }
 
@@ -215,7 +226,8 @@ static enum crw_status emit_locked(struct arena *arena, struct crw_rewrite *rewr
                                    struct writer *out)
 {
     struct version *first, *version;
-    HASH_FIND(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size, first);
+    HASH_FIND_BYHASHVALUE(hh, versions, rewrite->cls->bytes, (unsigned)rewrite->cls->size,
+                          hash_of(rewrite->cls), first);
     for (version = first; version && !classes_is_current(version);)
         version = version->sibling;
     struct name *name = see_name(rewrite->cls->name);

@@ -74,12 +74,6 @@ static int64_t admit_loader(JNIEnv *env, jobject loader)
     return id;
 }
 
-/* JDK 8 to 14 offer some of these to the hook, but without a name. */
-static bool is_hidden(const char *name)
-{
-    return strchr(name, '.') || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$");
-}
-
 static bool calls_runtime(const struct crw_class *cls, const struct crw_method *method)
 {
     struct insn insn;
@@ -150,9 +144,9 @@ static bool rewrite(struct arena *arena, JNIEnv *env, jobject loader, const char
     struct crw_class cls;
     enum crw_status status = crw_class_parse(arena, (const uint8_t *)bytes.bytes, bytes.size, &cls);
     struct crw_text name = given_name ? crw_text(given_name) : cls.name;
-    if (!given_name) {
+    if (!given_name) { /* JDK 8 to 14 offer some hidden classes this way */
         const char *terminated = arena_copy(arena, name.bytes, name.size);
-        if (!terminated || is_hidden(terminated) || !is_wanted_now(arena, name))
+        if (!terminated || crw_is_hidden(terminated) || !is_wanted_now(arena, name))
             return false;
     }
     if (status != CRW_OK) {
@@ -233,7 +227,7 @@ static bool is_modifiable(jclass klass)
 
 static bool can_be_rewritten(jclass klass, char *name)
 {
-    return !is_hidden(name) && is_modifiable(klass);
+    return !crw_is_hidden(name) && is_modifiable(klass);
 }
 
 static bool was_missed(jclass klass, char *name)
@@ -306,7 +300,7 @@ void hook_stop(JNIEnv *env)
 
 static const char *why_unseen(jclass klass, const char *name)
 {
-    if (is_hidden(name))
+    if (crw_is_hidden(name))
         return "hidden class (lambda or method handle glue)";
     if (is_modifiable(klass))
         return "loaded without the VM telling agents";

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "options.h"
+#include "readout.h"
 #include "scope.h"
 #include "stillness.h"
 
@@ -50,7 +51,7 @@ static void read_group(struct snapshot *s, struct frame_map *frames, const struc
                    subject->record ? subject->record->at_rest : scope_at_rest(s->env, NULL),
                    subject->loop_is_new, &s->group);
     for (subject = group; subject < end && subject->record && !still; subject++)
-        threads_read(s->env, subject->record->counters, subject->record->is_carrier, &s->again);
+        readout_add(s->env, subject->record->counters, subject->record->is_carrier, &s->again);
     mark_movement(&s->group, &s->again);
     tally_release(&s->again);
 }
@@ -97,7 +98,7 @@ static void book_carried(struct snapshot *s)
 static void book_strays(struct snapshot *s, bool live)
 {
     if (live && !options.stable && !options.within.count)
-        threads_read(s->env, store->strays, true, &s->group);
+        readout_add(s->env, store->strays, true, &s->group);
     if (apply_offset(s, &stray_offset) && !tally_is_idle(&s->group)) {
         tally_doubt_all(&s->group);
         ledger_add(s->all, "(threads unknown to JVMTI)", &s->group, UINT32_MAX);

@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "frames.h"
+#include "readout.h"
 #include "scope.h"
 
 struct solo {
@@ -55,7 +56,7 @@ void solo_switch(JNIEnv *env, jthread object, const struct thread *carrier, int 
         return;
     struct tally *counted = calloc(1, sizeof *counted);
     if (counted)
-        threads_read(env, carrier->counters, true, counted);
+        readout_add(env, carrier->counters, true, counted);
     pthread_mutex_lock(&lock);
     struct solo *solo = find(id);
     if (solo && counted)
@@ -124,7 +125,7 @@ void solo_read(JNIEnv *env, struct ledger *own)
     jthread self = NULL;
     struct frame_map frames = {.env = env};
     (*jvmti)->GetCurrentThread(jvmti, &self);
-    threads_read(env, threads_current()->counters, true, &own->total);
+    readout_add(env, threads_current()->counters, true, &own->total);
     frames_add(&frames, self, scope_at_rest(env, NULL), false, &own->total);
     frames_release(&frames);
     const struct solo *solo = serial_of(env, self, &id) ? find(id) : follow(env, self, &own->total);

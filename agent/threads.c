@@ -6,6 +6,7 @@
 
 #include "budget.h"
 #include "options.h"
+#include "readout.h"
 #include "scope.h"
 #include "virtual.h"
 
@@ -221,41 +222,9 @@ void threads_set_scope(JNIEnv *env, struct thread *thread, unsigned scope)
     change_state(env, thread, THREAD_SCOPE, scope & THREAD_SCOPE);
 }
 
-typedef void value_taker(struct tally *tally, const struct method *method, const uint64_t *values);
-
-static void read_class(JNIEnv *env, struct counters *counters, const struct version *version,
-                       bool migrates, struct tally *tally, value_taker *take)
-{
-    for (uint32_t n = 0; n < version->taken.methods; n++) {
-        const struct method *method = classes_method(version->first.methods + n);
-        uint64_t *values = method ? tally_scratch(tally, method) : NULL;
-        if (values && store->read(env, counters, method, migrates, values))
-            take(tally, method, values);
-    }
-}
-
-static void read_classes(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally,
-                         value_taker *take)
-{
-    for (uint32_t id = 0, count = classes_method_count(); id < count && counters;) {
-        const struct method *method = classes_method(id++);
-        if (!method)
-            continue;
-        if (classes_is_current(method->version) &&
-            (migrates || store->touched(counters, method->version)))
-            read_class(env, counters, method->version, migrates, tally, take);
-        id = method->version->first.methods + method->version->taken.methods;
-    }
-}
-
-void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally)
-{
-    read_classes(env, counters, migrates, tally, tally_add);
-}
-
 void threads_read_all(JNIEnv *env, const struct thread *thread, struct tally *tally)
 {
-    threads_read(env, thread->counters, thread->is_carrier, tally);
+    readout_add(env, thread->counters, thread->is_carrier, tally);
     if (classes_have_tree())
         paths_read(&thread->walker, thread->is_carrier, tally);
 }
@@ -266,7 +235,7 @@ uint64_t threads_estimate_bytecodes(JNIEnv *env)
     struct tally *sum = tracking ? calloc(1, sizeof *sum) : NULL;
     pthread_mutex_lock(&lock);
     for (const struct thread *thread = census.live; thread && sum; thread = thread->next)
-        read_classes(env, thread->counters, false, sum, tally_weigh);
+        readout_weigh(env, thread->counters, sum);
     uint64_t total = sum ? retired_bytecodes + sum->bytecodes : 0;
     total = highest = total > highest && total <= INT64_MAX ? total : highest;
     pthread_mutex_unlock(&lock);
@@ -320,22 +289,6 @@ static void book(struct thread *thread, const char *name, const struct tally *ta
         ledger_add(&census.ended, name, tally, ended_rows());
 }
 
-/* With `tally`, the counters hold nothing but what it lists. */
-static void give_back(JNIEnv *env, struct counters *counters, const struct tally *tally)
-{
-    if (!tally && store->discard) {
-        store->discard(counters);
-        return;
-    }
-    for (uint32_t id = 0, count = tally ? 0 : classes_method_count(); id < count; id++)
-        if (classes_method(id))
-            store->clear(env, counters, classes_method(id));
-    for (const struct tally_entry *entry = tally ? tally->entries : NULL; entry;
-         entry = entry->next)
-        store->clear(env, counters, entry->method);
-    store->close(counters);
-}
-
 static void release(JNIEnv *env, struct thread *thread, const struct tally *tally, bool is_whole)
 {
     current = NULL;
@@ -343,9 +296,9 @@ static void release(JNIEnv *env, struct thread *thread, const struct tally *tall
     if (classes_have_tree() || thread->walker.paged)
         paths_clear(&thread->walker, tally);
     if (thread->counters)
-        give_back(env, thread->counters, is_whole ? tally : NULL);
+        readout_give_back(env, thread->counters, is_whole ? tally : NULL);
     if (thread->scratch)
-        give_back(env, thread->scratch, NULL);
+        readout_give_back(env, thread->scratch, NULL);
     (*env)->DeleteGlobalRef(env, thread->object);
     tally_free(thread->offset);
     free(thread);

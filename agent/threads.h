@@ -74,9 +74,7 @@ struct census {
 struct census *threads_lock(void);
 void threads_unlock(void);
 
-/* Adds a thread's counters to the tally. `migrates` says that frames come and go in mid-method. */
-void threads_read(JNIEnv *env, struct counters *counters, bool migrates, struct tally *tally);
-/* The same for all that a thread has counted. */
+/* Adds all that a thread has counted to the tally. */
 void threads_read_all(JNIEnv *env, const struct thread *thread, struct tally *tally);
 
 /* Only off-heap can a frame that migrates leave its counters behind. Elsewhere carriers race. */

@@ -1,4 +1,5 @@
 /* Names and constants as text for people. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,11 +62,18 @@ char *crw_readable(struct arena *arena, struct crw_text text)
     return result;
 }
 
+bool crw_is_hidden(const char *name)
+{
+    return strstr(name, ".0x") || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$");
+}
+
+/* As in Class.getName, a hidden class has a slash before its number, which is thus no package's. */
 char *crw_readable_class(struct arena *arena, struct crw_text name)
 {
     char *text = crw_readable(arena, name);
-    for (char *slash = text; slash && (slash = strchr(slash, '/'));)
-        *slash = '.';
+    bool is_hidden = text && crw_is_hidden(text);
+    for (char *at = text; at && (at = strpbrk(at, "/.")); at++)
+        *at = is_hidden && isdigit((unsigned char)at[1]) ? '/' : '.';
     return text;
 }
 

@@ -138,6 +138,10 @@ struct crw_member {
 };
 struct crw_member crw_member(const struct crw_class *cls, uint32_t index);
 
+/* Whether a name that a VM gave, with slashes, is that of a hidden class. JDK 15 and later set its
+ * address off with a dot; earlier ones leave only the JDK's way of naming such classes to go by. */
+bool crw_is_hidden(const char *name);
+
 /* Text for people, in standard UTF-8. NULL only when memory is short. */
 char *crw_readable(struct arena *arena, struct crw_text text);
 char *crw_readable_class(struct arena *arena, struct crw_text name);      /* with dots */

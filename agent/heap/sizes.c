@@ -123,8 +123,7 @@ void sizes_learn(JNIEnv *env, jclass klass)
     jobject loader = NULL;
     if (unsafe && !(*env)->ExceptionCheck(env))
         (*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL);
-    bool is_named = signature && *signature == 'L' && !strchr(signature, '.') &&
-                    !strstr(signature, "$$Lambda$") && !strstr(signature, "/LambdaForm$");
+    bool is_named = signature && *signature == 'L' && !crw_is_hidden(signature);
     uint32_t size = is_named ? instance_size(env, klass) : 0;
     if (size && file(signature, ANY_LOADER, size) != size) {
         (*jvmti)->GetClassLoader(jvmti, klass, &loader);

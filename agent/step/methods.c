@@ -69,8 +69,7 @@ static void read_pool(jclass klass, struct crw_class *pool)
 /* The rewriter never gets to see these, and their names differ from run to run. */
 static bool is_hidden(const char *name)
 {
-    return step_vm == STEP_HOTSPOT &&
-           (strchr(name, '.') || strstr(name, "$$Lambda$") || strstr(name, "/LambdaForm$"));
+    return step_vm == STEP_HOTSPOT && crw_is_hidden(name);
 }
 
 static struct step_class *add_class(JNIEnv *env, jclass klass, const char *name, bool hidden)

@@ -106,6 +106,20 @@ START_TEST(text_becomes_standard_utf8)
 }
 END_TEST
 
+static const char *const class_names[][2] = {
+    {"a/b/C$1", "a.b.C$1"},
+    {"a/1", "a.1"},
+    {"a/C$$Lambda.0x00007f01", "a.C$$Lambda/0x00007f01"},
+    {"a/C$$Lambda$1/791452441", "a.C$$Lambda$1/791452441"},
+    {"java/lang/invoke/LambdaForm$MH/12", "java.lang.invoke.LambdaForm$MH/12"},
+};
+
+START_TEST(classes_are_named_as_java_names_them)
+{
+    ck_assert_str_eq(crw_readable_class(&arena, crw_text(class_names[_i][0])), class_names[_i][1]);
+}
+END_TEST
+
 START_TEST(constants_read_as_in_source)
 {
     static const char *const entries[][2] = {
@@ -143,6 +157,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, refuses_bad_instructions, 0, COUNT_OF(invalid));
     tcase_add_test(tests, pushes_an_int_in_the_fewest_bytes);
     tcase_add_loop_test(tests, text_becomes_standard_utf8, 0, COUNT_OF(texts));
+    tcase_add_loop_test(tests, classes_are_named_as_java_names_them, 0, COUNT_OF(class_names));
     tcase_add_test(tests, constants_read_as_in_source);
 }
 
