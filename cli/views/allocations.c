@@ -7,7 +7,7 @@
 #define NONE PROFILE_NONE
 #define CALLED_BY " < "
 
-enum { MOST_CALLERS = 64, SHOWN_CALLERS = 3 };
+enum { SHOWN_CALLERS = 3 };
 
 static const struct column columns[] = {
     {"method", CELL_METHOD, AT_END},
@@ -48,27 +48,36 @@ size_t join_sites(struct site *sites, size_t count)
 void callers_begin(struct callers *callers)
 {
     callers->count = 0;
-    callers->out = must(open_memstream(&callers->text, &callers->size));
 }
 
+/* The names lie all over memory, so all of a stack's are asked for before any is read. */
 bool callers_add(struct callers *callers, const struct method *method, uint32_t bci)
 {
-    uint32_t line = bci == NONE ? 0 : profile_line_at(method->data, bci);
-    (void)fputs(callers->count ? CALLED_BY : "", callers->out);
-    if (callers->count++ == MOST_CALLERS)
-        (void)fputs("...", callers->out);
-    else
-        (void)fprintf(callers->out, line ? "%s.%s:%u" : "%s.%s", method->owner->name,
-                      method->data->name, line);
+    struct caller caller = {method->owner->name, method->data->name,
+                            bci == NONE ? 0 : profile_line_at(method->data, bci)};
+    __builtin_prefetch(caller.owner);
+    __builtin_prefetch(caller.name);
+    callers->items[callers->count++] = caller;
     return callers->count <= MOST_CALLERS;
 }
 
-const char *callers_end(struct callers *callers)
+const char *callers_end(const struct callers *callers)
 {
-    if (fclose(callers->out))
-        out_of_memory();
-    const char *text = must(arena_strdup(&memory, callers->text));
-    free(callers->text);
+    const struct caller *first = callers->items, *end = first + callers->count;
+    size_t most = 1;
+    for (const struct caller *c = first; c < end; c++)
+        most += strlen(CALLED_BY "...") + strlen(c->owner) + strlen(c->name) +
+                (c->line ? strlen(":4294967295") : 0);
+    char *text = NEW(char, most), *at = text;
+    for (const struct caller *c = first; c < end; c++) {
+        at = stpcpy(at, c > first ? CALLED_BY : "");
+        if (c == first + MOST_CALLERS)
+            at = stpcpy(at, "...");
+        else
+            at = stpcpy(stpcpy(stpcpy(at, c->owner), "."), c->name);
+        if (c->line && c < first + MOST_CALLERS)
+            at = stpcpy(stpcpy(at, ":"), plain_number(DIGITS, c->line));
+    }
     return text;
 }
 

@@ -21,14 +21,17 @@ size_t method_allocations(const struct selection *selection, const struct method
                           struct site **sites);
 
 /* Makes the text of a site's callers. callers_add returns false once there are enough. */
+enum { MOST_CALLERS = 64 };
 struct callers {
-    FILE *out;
-    char *text;
-    size_t size, count;
+    struct caller {
+        const char *owner, *name;
+        uint32_t line;
+    } items[MOST_CALLERS + 1];
+    size_t count;
 };
 void callers_begin(struct callers *callers);
 bool callers_add(struct callers *callers, const struct method *method, uint32_t bci);
-const char *callers_end(struct callers *callers);
+const char *callers_end(const struct callers *callers);
 
 /* Prints a table whose first column is a method, and whose last has its callers. */
 void print_sites(FILE *out, const struct report *report);
