@@ -3,7 +3,7 @@
 Each section prints a table and returns (target, met, what was measured) for its targets.
 """
 import harness
-from measure import BPROF, PLAIN, heading, medians, row
+from measure import BPROF, JACOCO, PLAIN, heading, medians, row
 from programs import HEAP, TARGETED, program
 
 TOUCHED = "-XX:+AlwaysPreTouch"
@@ -61,8 +61,14 @@ def startup(session):
     heading("Start-up", "Median wall time of a program that prints one line, dump included.")
     _header(session)
     often = session.but(repeats=5 * session.repeats)
-    _time_row(session, "hello", often.compare(program("Hello"), "Hello"))
-    return []
+    runs = often.compare(program("Hello"), "Hello")
+    _time_row(session, "hello", runs)
+    seconds = medians(runs, "seconds")
+    if not {BPROF, JACOCO} <= seconds.keys():
+        return []
+    ours, theirs = (1000 * (seconds[name] - seconds[PLAIN]) for name in (BPROF, JACOCO))
+    return [("start-up grows by at most half of JaCoCo's", ours <= theirs / 2,
+             f"+{ours:.0f} ms against +{theirs:.0f} ms")]
 
 
 def virtual_threads(session):
