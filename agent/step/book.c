@@ -28,7 +28,7 @@ void book_file(struct book *book, const void *key, struct book_entry *entry)
     }
     struct book_key *place = book_probe(book, key);
     book->key_count += !place->key;
-    *place = (struct book_key){key, entry};
+    *place = (struct book_key){key, entry, entry->method};
 }
 
 struct book_entry *book_entry(struct book *book, struct step_method *method)
@@ -70,7 +70,7 @@ struct book_jump *book_jump(struct book *book, struct book_slot *from, uint32_t 
         if (jump->to == to && jump->thrown == thrown)
             return jump;
     if ((jump = ARENA_NEW(&book->arena, struct book_jump, 1))) {
-        *jump = (struct book_jump){first, (uint16_t)to, thrown, 0};
+        *jump = (struct book_jump){.next = first, .to = (uint16_t)to, .thrown = thrown};
         from->jumps = jump;
     }
     return jump;

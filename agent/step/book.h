@@ -6,7 +6,7 @@
 
 struct book_jump {
     struct book_jump *next;
-    uint16_t to;
+    uint16_t to, to_index; /* the bci, and for the stepper its instruction */
     bool thrown;
     uint64_t count;
 };
@@ -14,6 +14,9 @@ struct book_jump {
 struct book_slot {
     uint64_t count;
     struct book_jump *_Atomic jumps; /* from this instruction */
+    /* Copied from its place once that is settled, so that a step reads one line of the cache. */
+    uint16_t next;
+    uint8_t kind;
 };
 
 struct book_entry {
@@ -38,6 +41,7 @@ struct book {
     struct book_key {
         const void *key;
         struct book_entry *entry;
+        const struct step_method *method; /* the entry's, so that both are fetched at once */
     } * keys;
     uint32_t key_mask, key_count;
     struct book_path root, *last_path;
@@ -48,7 +52,9 @@ struct book {
 
 static inline struct book_key *book_probe(const struct book *book, const void *key)
 {
-    uint32_t i = (uint32_t)((uintptr_t)key >> 2) * 0x9E3779B1U >> 10;
+    /* Ids are evenly spaced, and only the top bits of this product spread those well. */
+    uint32_t hash = (uint32_t)((uintptr_t)key >> 3) * 0x9E3779B1U;
+    uint32_t i = (uint32_t)((uint64_t)hash * (book->key_mask + 1) >> 32);
     while (book->keys[i & book->key_mask].key != key && book->keys[i & book->key_mask].key)
         i++;
     return &book->keys[i & book->key_mask];

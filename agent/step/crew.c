@@ -14,13 +14,13 @@
 
 enum { FIRST_FRAMES = 64, ENDED_ROWS = 200 };
 
-_Thread_local struct stepper *crew_own;
+_Thread_local struct stepper *crew_own STATIC_TLS;
 static _Thread_local bool muted;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stepper *live;
 static struct crew_sums ended;
-static uint64_t ended_bytecodes; /* before the last reset too */
+static uint64_t estimate; /* of all bytecodes, before the last reset too */
 
 static bool is_virtual(JNIEnv *env, jthread thread)
 {
@@ -164,6 +164,14 @@ static void add_thread(JNIEnv *env, struct crew_sums *sums, struct stepper *s, u
     book_release(&book);
 }
 
+/* Each step that is counted moves the edition on by two. */
+static void add_to_estimate(struct stepper *s)
+{
+    unsigned steps = (s->edition - s->edition_estimated) / 2;
+    s->edition_estimated += 2 * steps;
+    estimate += steps;
+}
+
 void crew_on_thread_end(JNIEnv *env)
 {
     struct stepper *s = crew_own;
@@ -172,7 +180,7 @@ void crew_on_thread_end(JNIEnv *env)
     crew_own = NULL;
     pthread_mutex_lock(&lock);
     add_thread(env, &ended, s, ENDED_ROWS);
-    ended_bytecodes += book_add(&ended.total, &s->book, 0);
+    add_to_estimate(s);
     DL_DELETE(live, s);
     pthread_mutex_unlock(&lock);
     (*env)->DeleteGlobalRef(env, s->object);
@@ -238,12 +246,10 @@ void steps_mute(bool on)
 
 uint64_t steps_estimate_bytecodes(void)
 {
-    static uint64_t highest;
     pthread_mutex_lock(&lock);
-    uint64_t sum = ended_bytecodes;
-    for (const struct stepper *s = live; s; s = s->next)
-        sum += book_add(&ended.total, &s->book, 0);
-    sum = highest = sum > highest ? sum : highest;
+    for (struct stepper *s = live; s; s = s->next)
+        add_to_estimate(s);
+    uint64_t sum = estimate;
     pthread_mutex_unlock(&lock);
     return sum;
 }

@@ -4,7 +4,7 @@
 #include "stepper.h"
 
 /* The current thread's, or NULL. A virtual thread uses its carrier's. */
-extern _Thread_local struct stepper *crew_own;
+extern _Thread_local struct stepper *crew_own STATIC_TLS;
 
 /* Makes the current thread's stepper, or does what its `attention` asks for. Returns NULL if this
  * step is not to be counted. */

@@ -22,20 +22,19 @@ static bool is_at(struct location location, jmethodID id, uint32_t bci)
 
 static struct book_entry *entry_of(struct stepper *s, JNIEnv *env, jmethodID id)
 {
-    struct book_entry *entry = book_find(&s->book, id);
-    if (entry && !atomic_load_explicit(&entry->method->stale, memory_order_relaxed))
-        return entry;
+    const struct book_key *key = s->book.keys ? book_probe(&s->book, id) : NULL;
+    if (key && key->entry && !atomic_load_explicit(&key->method->stale, memory_order_relaxed))
+        return key->entry;
     struct step_method *method = methods_find(env, id);
-    if ((entry = method ? book_entry(&s->book, method) : NULL))
+    struct book_entry *entry = method ? book_entry(&s->book, method) : NULL;
+    if (entry)
         book_file(&s->book, id, entry);
     return entry;
 }
 
 static struct place *place_of(const struct step_frame *frame)
 {
-    const struct step_method *method = frame->entry ? frame->entry->method : NULL;
-    return method && method->places && frame->bci < method->length ? &method->places[frame->bci]
-                                                                   : NULL;
+    return frame->bci < frame->length ? &frame->places[frame->bci] : NULL;
 }
 
 static enum place_kind kind_of(const struct place *place)
@@ -65,10 +64,18 @@ static bool push(struct stepper *s, jmethodID id, struct book_entry *entry)
     bool inside = caller->inside || !options.within.count || method->within;
     bool hidden = options.stable && (caller->hidden || method->unsteady || s->serves_vm);
     bool counted = inside && !hidden && method->selected && !method->trouble;
-    *s->top = (struct step_frame){
-        id, NOWHERE, 0, entry, .path = caller->path, .inside = inside, .hidden = hidden};
-    s->top->idle = options.within.count ? !inside : !counted;
-    s->top->slots = counted ? book_slots(&s->book, entry) : NULL;
+    *s->top = (struct step_frame){.id = id,
+                                  .bci = NOWHERE,
+                                  .length = method->places ? method->length : 0,
+                                  .entry = entry,
+                                  .places = method->places,
+                                  .slots = counted ? entry->slots : NULL,
+                                  .path = caller->path,
+                                  .inside = inside,
+                                  .hidden = hidden,
+                                  .idle = options.within.count ? !inside : !counted};
+    if (counted && !s->top->slots)
+        s->top->slots = book_slots(&s->book, entry);
     if (s->top->slots && options.cpu == PROFILE_CPU_TIMES) {
         struct book_path *path = book_path(&s->book, caller->path, method);
         s->top->path = path ? path : caller->path;
@@ -81,6 +88,7 @@ static void stand(struct step_frame *frame, uint32_t bci)
     frame->bci = bci;
     const struct place *place = place_of(frame);
     frame->next = place ? place->next : 0;
+    frame->at = place && frame->slots ? &frame->slots[place->index] : NULL;
 }
 
 jint stepper_read_stack(jthread thread, jvmtiFrameInfo **trace, jint *size)
@@ -190,13 +198,13 @@ static enum move find(struct stepper *s, JNIEnv *env, jmethodID id, uint32_t bci
 }
 
 /* A dump reads the book while this may be running, and reads it again if `edition` has moved. */
-static inline void count(struct stepper *s, const struct place *place, uint64_t *arrivals)
+static inline void count(struct stepper *s, struct book_slot *slot, uint64_t *arrivals)
 {
     struct step_frame *frame = s->top;
     unsigned edition = atomic_load_explicit(&s->edition, memory_order_relaxed);
     atomic_store_explicit(&s->edition, edition + 1, memory_order_relaxed);
     atomic_thread_fence(memory_order_release);
-    frame->slots[place->index].count++;
+    slot->count++;
     frame->path->bytecodes++;
     if (arrivals)
         ++*arrivals;
@@ -208,22 +216,26 @@ static inline void count(struct stepper *s, const struct place *place, uint64_t 
 /* The counter of how the innermost frame gets to `bci`, if there is one. */
 static uint64_t *arrivals_of(struct stepper *s, enum move move, uint32_t bci)
 {
+    const struct step_frame *frame = s->top;
     if (move == MOVE_CALL)
-        return &s->top->entry->calls;
-    const struct place *from = move == MOVE_ON ? NULL : place_of(s->top);
-    struct book_jump *jump =
-        from ? book_jump(&s->book, &s->top->slots[from->index], bci, move == MOVE_CATCH) : NULL;
-    return jump ? &jump->count : NULL;
+        return &frame->entry->calls;
+    struct book_jump *jump = move != MOVE_ON && frame->at
+                                 ? book_jump(&s->book, frame->at, bci, move == MOVE_CATCH)
+                                 : NULL;
+    if (!jump)
+        return NULL;
+    jump->to_index = frame->places[bci].index;
+    return &jump->count;
 }
 
 /* When a recursion returns twice in a row from one instruction, HotSpot reports only one step. */
-static void leave(struct stepper *s, const struct place *place)
+static void leave(struct stepper *s)
 {
     const struct step_frame *callee = s->top--;
-    while (step_vm == STEP_HOTSPOT && s->top->entry == callee->entry && callee->bci &&
-           s->top->next == callee->bci) {
+    while (s->top->entry == callee->entry && callee->bci && s->top->next == callee->bci &&
+           step_vm == STEP_HOTSPOT) {
         if (s->top->slots)
-            count(s, place, NULL);
+            count(s, s->top->at + 1, NULL);
         s->top--;
     }
 }
@@ -249,18 +261,22 @@ static void arrive(struct stepper *s, JNIEnv *env, jthread thread, enum move mov
 {
     struct step_frame *frame = s->top;
     struct step_method *method = frame->entry->method;
-    struct place *place = method->places && bci < method->length ? &method->places[bci] : NULL;
+    struct place *place = bci < frame->length ? &frame->places[bci] : NULL;
     enum place_kind kind = kind_of(place);
-    if (method->places && (!place || kind == PLACE_OPERAND)) {
+    if (frame->places && (!place || kind == PLACE_OPERAND)) {
         method->stale = s->unsure = true; /* it has been redefined unannounced */
         return;
     }
     if (frame->slots && place)
-        count(s, place, arrivals_of(s, move, bci));
+        count(s, &frame->slots[place->index], arrivals_of(s, move, bci));
     stand(frame, bci);
+    if (frame->at && kind >= PLACE_STAYS && kind <= PLACE_RETURNS) {
+        frame->at->next = place->next;
+        frame->at->kind = (uint8_t)kind;
+    }
     s->idle_steps = frame->idle ? s->idle_steps + 1 : 0;
     if (kind == PLACE_RETURNS) {
-        leave(s, place);
+        leave(s);
     } else if (kind == PLACE_STALLS) {
         method->stalled = true;
     } else if (kind == PLACE_RESOLVES) {
@@ -288,25 +304,63 @@ static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodI
         arrive(s, env, thread, move, bci);
 }
 
-/* Most steps go on to the next instruction of a frame that is counted, and end here. */
+/* Takes a step to an instruction that is settled. False if it is not. */
+static inline bool advance(struct stepper *s, struct book_slot *slot, uint32_t bci,
+                           uint64_t *arrivals)
+{
+    struct step_frame *frame = s->top;
+    if (!slot->kind)
+        return false;
+    count(s, slot, arrivals);
+    frame->at = slot;
+    frame->bci = bci;
+    frame->next = slot->next;
+    s->last = (struct location){frame->id, bci};
+    s->idle_steps = 0;
+    if (slot->kind == PLACE_RETURNS)
+        leave(s);
+    __builtin_prefetch(slot + 3);
+    return true;
+}
+
+static __attribute__((noinline)) void call(struct stepper *s, JNIEnv *env, jthread thread,
+                                           jmethodID id)
+{
+    if (!push(s, id, entry_of(s, env, id))) {
+        s->unsure = true;
+    } else if (!s->top->slots || !advance(s, s->top->slots, 0, &s->top->entry->calls)) {
+        s->last = (struct location){id, 0};
+        arrive(s, env, thread, MOVE_CALL, 0);
+    }
+}
+
+/* A jump that has been made before. Without code, that includes falling through. */
+static inline bool jump_again(struct stepper *s, uint32_t bci)
+{
+    struct book_jump *jump = atomic_load_explicit(&s->top->at->jumps, memory_order_relaxed);
+    while (jump && (jump->to != bci || jump->thrown))
+        jump = jump->next;
+    return jump && advance(s, s->top->slots + jump->to_index, bci, &jump->count);
+}
+
+/* Nearly every step is a short cut through what `step` would do. */
 void JNICALL stepper_on_step(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
                              jlocation location)
 {
     (void)unused;
     uint32_t bci = (uint32_t)location;
     struct stepper *s = crew_own;
-    struct step_frame *frame = s ? s->top : NULL;
-    if (frame && frame->next == bci && frame->id == id && bci && frame->slots && !s->unsure &&
+    if (s && s->top->at && !s->unsure && !s->echo &&
         !atomic_load_explicit(&s->attention, memory_order_relaxed)) {
-        const struct place *place = &frame->entry->method->places[bci];
-        enum place_kind kind = kind_of(place);
-        if (kind == PLACE_RUNS || kind == PLACE_JUMPS) {
-            count(s, place, NULL);
-            frame->bci = bci;
-            frame->next = place->next;
-            s->last = (struct location){id, bci};
-            s->echo = false;
-            s->idle_steps = 0;
+        const struct step_frame *frame = s->top;
+        bool same = frame->id == id;
+        if (same && bci && bci == frame->next) {
+            if (advance(s, frame->at + 1, bci, NULL))
+                return;
+        } else if (!bci && frame->at->kind == PLACE_RUNS && !(step_blind && same)) {
+            call(s, env, thread, id);
+            return;
+        } else if (same && frame->at->kind && jump_again(s, bci)) {
             return;
         }
     }

@@ -14,8 +14,11 @@ struct location {
 struct step_frame {
     jmethodID id;
     uint32_t bci, next; /* its latest instruction, and the one that this falls into or 0 */
+    uint32_t length;    /* of `places`, or 0 */
     struct book_entry *entry;
+    struct place *places;    /* its method's */
     struct book_slot *slots; /* NULL if it is not counted */
+    struct book_slot *at;    /* that of `bci`, if it has been counted */
     struct book_path *path;  /* its own, or else its caller's */
     bool inside;             /* of within= */
     bool hidden;             /* by stable=y */
@@ -39,6 +42,7 @@ struct stepper {
 
     /* For crew.c. */
     struct book baseline;
+    unsigned edition_estimated; /* the steps up to here are in the estimate */
     jthread object;
     bool is_carrier, serves_vm;
     struct stepper *prev, *next;

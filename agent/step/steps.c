@@ -13,6 +13,7 @@
 #include "switches.h"
 
 #define VIRTUAL_THREAD_START ((jvmtiEvent)87)
+#define NO_PROBES "trace= and heap=sites need probes, which cannot be put into Dalvik code"
 
 static bool missed_virtual_threads;
 
@@ -109,6 +110,8 @@ static bool start(JNIEnv *env)
         say("%s", steps_obstacle(&options));
         return false;
     }
+    if (options.trace.count || options.sites)
+        say(NO_PROBES);
     vm_request((jvmtiCapabilities){.can_get_line_numbers = 1, .can_get_source_file_name = 1});
     listen_to_steps();
     methods_select(env);
@@ -155,8 +158,7 @@ static void add_to(JNIEnv *env, struct catalog *catalog)
     if (options.within.count && !methods_found_within())
         skips_append(profile, "(everything)", "no method of within= ran; write Class.method");
     if (options.trace.count || options.sites)
-        skips_append(profile, "(traces and allocation sites)",
-                     "trace= and heap=sites need rewriting, which count=step does without");
+        skips_append(profile, "(traces and allocation sites)", NO_PROBES);
 }
 
 static void complete(struct catalog *catalog)
