@@ -1,14 +1,15 @@
-"""Writes smali for one method that has every Dalvik instruction, with awkward operands."""
+"""Builds a DEX file whose one method has every Dalvik instruction, with awkward operands."""
 import re
 
-from harness import ROOT
+from harness import ROOT, built, need_command, run
+from step.vms import assemble
 
 METHOD = "Ljava/lang/Math;->max(IJ[Ljava/lang/String;)J"
 HANDLE = "Ljava/lang/invoke/MethodHandle;->invoke([Ljava/lang/Object;)Ljava/lang/Object;"
 CONSTANTS = {
     "STRING": '"caf\\u00e9"', "TYPE": "[Ljava/lang/String;", "FIELD": "La/B;->c:[J",
     "METHOD": METHOD, "PROTO": "(IJ)V", "METHOD_HANDLE": f"invoke-static@{METHOD}",
-    "CALL_SITE": f'site("run", ()V)@{METHOD}', "OFFSET": "field@0x18"}
+    "CALL_SITE": f'site("run", ()V)@{METHOD}'}
 OPERANDS = {
     "10X": "", "12X": "v1, v14", "11N": "v9, -8", "11X": "v200", "10T": ":near", "20T": ":start",
     "22X": "v200, v40000", "21T": "v200, :end", "21S": "v200, -32768", "21H": "v200, -0x10000",
@@ -38,21 +39,48 @@ return-void
 """
 
 
+# smali refuses the instructions that only ART writes, so these are patched into them.
+STAND_INS = {"10X": ("nop", "NONE"), "22C": ("iget", "FIELD"), "35C": ("invoke-virtual", "METHOD"),
+             "3RC": ("invoke-virtual/range", "METHOD")}
+
+
 def instructions():
-    """The name, format and kind of constant of each, as bprof has them."""
-    return re.findall(r'"(\S+)", (\w+), (\w+),', (ROOT / "include" / "dalvik.def").read_text())
+    """The opcode, name, format and kind of constant of each, as bprof has them."""
+    return re.findall(r'\((0x..), "(\S+)", (\w+), (\w+),',
+                      (ROOT / "include" / "dalvik.def").read_text())
+
+
+def is_quick(name):
+    return name.endswith(("-quick", "-no-barrier"))
 
 
 def line(name, form, pool):
+    if is_quick(name):
+        name, pool = STAND_INS[form]
     operands = OPERANDS[form].replace("@@", CONSTANTS.get(pool, name))
     if name == "const-wide/high16":
         operands = "v200, -0x1000000000000L"
-    if name.startswith("invoke") and pool == "OFFSET":
-        operands = operands.replace("field@", "vtable@")
     return f"{':near' if form == '10T' else ''}\n{name} {operands}"
 
 
-def smali():
-    return "\n".join([".class LEvery;", ".super Ljava/lang/Object;", ".method static all()V",
-                      ".registers 50000", ":start", *(line(*row) for row in instructions()),
-                      TABLES, ".end method", ""])
+def dexdump(path):
+    """The offset in the file, the bci and the text of each instruction and table."""
+    text = run(need_command("dexdump"), "-d", "-i", "-j", path).stdout
+    return [(int(offset, 16), int(bci, 16), rest)
+            for offset, bci, rest in re.findall(r"^(\w{6}): .*?\|(\w{4}): (.*)$", text, re.M)]
+
+
+def _make(folder):
+    (folder / "Every.smali").write_text("\n".join([
+        ".class LEvery;", ".super Ljava/lang/Object;", ".method static all()V", ".registers 50000",
+        ":start", *(line(*row[1:]) for row in instructions()), TABLES, ".end method", ""]))
+    path = assemble(folder / "Every.smali", folder)
+    data = bytearray(path.read_bytes())
+    for (offset, _, _), (opcode, name, _, _) in zip(dexdump(path), instructions()):
+        if is_quick(name):
+            data[offset] = int(opcode, 16)
+    path.write_bytes(data)
+
+
+def dex():
+    return built("every instruction", _make) / "classes.dex"

@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Java 1.4, for CVM: most of its work is done by classes in ROM. */
+/** Shelves ROUNDS. Java 1.4, for CVM: most of its work is done by classes in ROM. */
 public class Shelves {
     static int size = down(3) + 200;
 
@@ -37,7 +37,7 @@ public class Shelves {
         }
     }
 
-    public static void main(String[] args) {
+    static String fill() {
         List list = new ArrayList();
         Map map = new HashMap();
         for (int i = 0; i < size; i++) {
@@ -47,6 +47,14 @@ public class Shelves {
         for (int i = 0; i < size; i++) {
             map.put("key" + i % 50, new Integer(pick(list, i)));
         }
-        System.out.println(map.size() + " " + map.get("key1"));
+        return map.size() + " " + map.get("key1");
+    }
+
+    public static void main(String[] args) {
+        String result = "";
+        for (int rounds = Integer.parseInt(args[0]); rounds > 0; rounds--) {
+            result = fill();
+        }
+        System.out.println("checksum " + result);
     }
 }

@@ -102,7 +102,7 @@
     invoke-virtual {v3}, LClosed;->join()V
     if-nez v0, :join
     sget-object v0, Ljava/lang/System;->out:Ljava/io/PrintStream;
-    const-string v1, "done"
+    const-string v1, "checksum 0"
     invoke-virtual {v0, v1}, Ljava/io/PrintStream;->println(Ljava/lang/String;)V
     const/4 v0, 1
     if-le v4, v0, :end
