@@ -15,6 +15,13 @@
 #define STATIC_TLS __attribute__((tls_model("initial-exec")))
 #endif
 
+/* Bionic lacks these. Extended patterns serve only rewriting and natives=, which ART goes without.
+ */
+#ifdef __ANDROID__
+#define FNM_EXTMATCH 0
+#define program_invocation_name getprogname()
+#endif
+
 extern JavaVM *java_vm;
 extern jvmtiEnv *jvmti;    /* the only one: on CVM, a second would silence the first */
 extern bool attached_late; /* the agent was loaded into a running VM */

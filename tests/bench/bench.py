@@ -23,6 +23,7 @@ import live  # noqa: E402
 import rewriting  # noqa: E402
 import slowdown  # noqa: E402
 import small_vms  # noqa: E402
+import stepping  # noqa: E402
 import times  # noqa: E402
 from measure import (BPROF, JACOCO, PLAIN, SAMPLES, WORK, Config, Failure, Session,  # noqa: E402
                      jacoco_jar)
@@ -40,6 +41,7 @@ SECTIONS = {
     "size": small_vms.agent_size,
     "zero": small_vms.zero,
     "cvm": small_vms.cvm,
+    "step": stepping.stepping,
     "commands": commands.commands,
     "allocations": heap_cost.totals,
     "sites": heap_cost.sites,
