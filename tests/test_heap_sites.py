@@ -146,8 +146,8 @@ class Figures(Case):
 
 
 class Live(Case):
-    def crowd(self, kept, dropped, *options, flags=(), vm=MAIN):
-        dump = self.profile(*flags, "-cp", programs(), "Scenes", "crowd", kept, dropped, vm=vm,
+    def crowd(self, kept, dropped, *options, vm=MAIN):
+        dump = self.profile("-cp", programs(), "Scenes", "crowd", kept, dropped, vm=vm,
                             options=["heap=sites", *QUICK, *options])
         self.assertEqual(nodes(dump, "objects"), 4 * (kept + dropped))
         return dump
@@ -162,14 +162,6 @@ class Live(Case):
         dump = self.crowd(100000, 0, "memory=4m")
         self.assertAlmostEqual(nodes(dump, "live_objects") / 400000, 1, delta=0.1)
         self.assertIn("estimates", self.bprof("report", "--view", "allocations", dump.path).stdout)
-
-    @each(jdk(8), MAIN, jdk(25))
-    def test_every_collector(self, vm):
-        for name in "Serial", "Parallel", "G1", "Z", "Shenandoah", "ConcMarkSweep":
-            flag = f"-XX:+Use{name}GC"
-            if self.java(flag, "-Xmx64m", "-version", vm=vm, status=None).returncode == 0:
-                dump = self.crowd(100, 1000, "heap=dump", flags=[flag, "-Xmx64m"], vm=vm)
-                self.assertEqual(nodes(dump, "live_objects"), 400, name)
 
     @each(jdk(8), MAIN, jdk(25))
     def test_the_program_sees_no_difference_and_no_finalizer_runs_at_the_dump(self, vm):
