@@ -27,7 +27,7 @@ struct options {
     uint32_t keep;     /* or 0 for all */
     uint64_t memory;   /* in bytes */
     double cutoff;
-    bool count; /* by rewriting or, with `step`, by single-stepping */
+    bool count;       /* by rewriting or, with `step`, by single-stepping */
     bool sites, live; /* allocations; and which of them are still live */
     bool step, stable, heap_dump, monitor, start;
     bool help, thread, text, doe, force, lineno, verbose;

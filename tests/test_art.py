@@ -32,7 +32,8 @@ class Counts(ClosedCase):
         self.assertEqual({name.partition(".")[0] for name in
                           self.closed(100, options=["include=Closed"]).calls}, {"Closed"})
         calls = self.closed(100, options=["within=Closed.divide"]).calls
-        self.assertEqual([calls[name] for name in (WORK, DOWN, DIVIDE, THROWABLE)], [0, 0, 300, 100])
+        self.assertEqual([calls[name] for name in (WORK, DOWN, DIVIDE, THROWABLE)],
+                         [0, 0, 300, 100])
 
     @each(ART)
     def test_call_paths_and_times(self, vm):

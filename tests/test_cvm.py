@@ -12,7 +12,8 @@ COMPILED, INTERPRETED = "-Xjit:compile=all", "-Xjit:compile=none"
 class Loading(BoardCase):
     @each(CVM)
     def test_help_needs_no_main_class(self, vm):
-        done = self.java("-agentlib:bprof=help", vm=vm, env={"LD_LIBRARY_PATH": f"{vm.build}/.libs"})
+        done = self.java("-agentlib:bprof=help", vm=vm,
+                         env={"LD_LIBRARY_PATH": f"{vm.build}/.libs"})
         self.assertIn("count=", done.stdout)
 
     @each(CVM)

@@ -81,7 +81,8 @@ class DumpFromArt(ClosedCase):
 
     def test_another_build_gives_no_names(self):
         source = self.tmp / "Closed.smali"
-        source.write_text((HERE / "smali" / source.name).read_text().replace("nop", "nop\nnop\nnop"))
+        original = (HERE / "smali" / source.name).read_text()
+        source.write_text(original.replace("nop", "nop\nnop\nnop"))
         done = self.annotate("--classpath", assemble(source, self.tmp))
         self.assertIn("Closed.work(I)V does not match --classpath", done.stderr)
         self.assertNotIn("Closed.divide", done.stdout)

@@ -121,7 +121,8 @@ def gprof_calls(path):
     """By caller and callee."""
     arcs = []
     for entry in _gprof(path, "-q").split("Index by")[0].split("-" * 47):
-        own = re.search(r"^\[\d+\] +[\d.]+ +[\d.]+ +[\d.]+ +(?:[\d+]+ +)?(.*) \[\d+\]$", entry, re.M)
+        own = re.search(r"^\[\d+\] +[\d.]+ +[\d.]+ +[\d.]+ +(?:[\d+]+ +)?(.*) \[\d+\]$", entry,
+                        re.M)
         if own and "as a whole" not in own[1]:
             arcs += [((caller, own[1]), int(count)) for count, caller in re.findall(
                 r"^ +(?:\d+\.\d+ +\d+\.\d+ +)?(\d+)(?:/\d+)? +(.*) \[\d+\]$",
@@ -185,7 +186,7 @@ def genhtml(path):
 
 
 def dmtracedump(path):
-    """Each call as (thread, method, start, end, how it ended), and the profile's calls by method."""
+    """Each call as (thread, method, start, end, how it ended), and the calls by method."""
     tool = need_command("dmtracedump")
     head, log = run(tool, "-o", path).stdout.split("Trace (threadID")
     threads = dict(re.findall(r"^ *(\d+) (.*)$", head, re.M))

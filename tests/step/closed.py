@@ -20,7 +20,8 @@ class ClosedCase(LiveCase):
                                  in sorted(dump.instructions.items()) if method == name]
                           for name in expected}, expected)
         self.assertEqual([dump.calls[name] for name in expected], [calls, 4 * q, 3 * q])
-        self.assertEqual([dump.pairs["packed-switch", "neg-int"], dump.pairs["neg-int", "sparse-switch"],
+        self.assertEqual([dump.pairs["packed-switch", "neg-int"],
+                          dump.pairs["neg-int", "sparse-switch"],
                           dump.pairs["sparse-switch", "nop"], dump.pairs["if-nez", "rem-int/lit8"]],
                          [2 * q, 2 * q, q, 4 * q - calls])
         lines = dump.totals("lines", lambda row: (row["method"], row["line"]), "bytecodes")
