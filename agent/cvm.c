@@ -29,3 +29,12 @@ bool cvm_may_hold_locks(jthread suspended)
         (*jvmti)->IsMethodNative(jvmti, top.method, &is_native);
     return is_native && !(state & IDLE);
 }
+
+uint32_t cvm_prologue(jmethodID id, const struct crw_probed *given, uint32_t code_size)
+{
+    jint max_locals = 0;
+    if (!is_here || code_size <= given->code_size)
+        return 0;
+    (*jvmti)->GetMaxLocals(jvmti, id, &max_locals);
+    return max_locals == given->max_locals ? code_size - given->code_size : 0;
+}

@@ -2,6 +2,7 @@
 #ifndef BPROF_CVM_H
 #define BPROF_CVM_H
 #include "agent.h"
+#include "crw.h"
 
 /* Finds out whether this is CVM. That runs Java there, so cvm_is_here only remembers it. */
 void cvm_detect(void);
@@ -10,4 +11,9 @@ bool cvm_is_here(void);
 /* CVM suspends a thread with a signal, wherever it is. One that is running native code may then
  * hold a lock of libc's or of ours, and must be resumed before anything takes one. */
 bool cvm_may_hold_locks(jthread suspended);
+
+/* As CVM links a method with subroutines, it may put code in front that clears locals. Returns the
+ * size of that, given what CVM was handed and what it runs. It may also split a local in two, which
+ * can lengthen any instruction. Then the answer is 0. */
+uint32_t cvm_prologue(jmethodID id, const struct crw_probed *given, uint32_t code_size);
 #endif

@@ -17,6 +17,7 @@ struct known_method {
     jmethodID id;
     const struct method *method; /* NULL if it has no probes */
     struct crw_plan *plan;       /* NULL if another agent has moved them */
+    uint32_t prologue;
     bool is_runtime, is_constructor;
     UT_hash_handle hh;
 };
@@ -27,6 +28,7 @@ static void identify(struct frame_map *map, struct known_method *known)
     origin_find(map->env, &map->arena, known->id, &origin);
     bool is_stale = origin.method && !classes_is_current(origin.method->version);
     known->method = is_stale ? NULL : origin.method;
+    known->prologue = origin.prologue;
     known->is_runtime = origin.is_runtime;
     known->is_constructor = origin.name && strcmp(origin.name, "<init>") == 0;
     if (origin.unchanged)
@@ -67,7 +69,8 @@ static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmti
     if (!known->plan)
         return stop;
     /* CVM has no location for a frame that it has inlined. */
-    if (stack[i].location < 0 || stack[i].location >= known->method->probed.code_size)
+    jlocation offset = stack[i].location - known->prologue;
+    if (offset < 0 || offset >= known->method->probed.code_size)
         return (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
     enum crw_hint hint = CRW_HINT_NONE;
     jint state = 0;
@@ -79,7 +82,7 @@ static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmti
     else if (i == 0 && (*jvmti)->GetThreadState(jvmti, thread, &state) == JVMTI_ERROR_NONE &&
              state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
         hint = CRW_HINT_LOCKING;
-    crw_locate(&map->arena, known->plan, (uint32_t)stack[i].location, hint, &stop);
+    crw_locate(&map->arena, known->plan, (uint32_t)offset, hint, &stop);
     return stop;
 }
 

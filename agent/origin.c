@@ -1,5 +1,6 @@
 #include "origin.h"
 
+#include "cvm.h"
 #include "hook.h"
 
 static const struct method *find_method(const struct version *version, const struct crw_class *cls,
@@ -15,7 +16,7 @@ static const struct method *find_method(const struct version *version, const str
 }
 
 /* A frame keeps the code that it started with, so its size tells which version it runs. */
-static void match(struct arena *arena, int64_t loader, struct origin *out)
+static void match(struct arena *arena, jmethodID id, int64_t loader, struct origin *out)
 {
     const struct version **versions;
     size_t count = classes_versions(arena, crw_text(out->class_name), loader, &versions);
@@ -25,7 +26,8 @@ static void match(struct arena *arena, int64_t loader, struct origin *out)
         const struct method *method = find_method(versions[v], &out->cls, out);
         if (!method)
             continue;
-        if (method->probed.code_size == out->code_size) {
+        out->prologue = cvm_prologue(id, &method->probed, out->code_size);
+        if (out->prologue + method->probed.code_size == out->code_size) {
             out->method = method;
             out->moved = false;
             return;
@@ -72,7 +74,7 @@ bool origin_find(JNIEnv *env, struct arena *arena, jmethodID id, struct origin *
     out->is_runtime = named && strcmp(out->class_name, CRW_RUNTIME) == 0;
     if (named && out->code_size && classes_known(crw_text(out->class_name))) {
         (*jvmti)->GetClassLoader(jvmti, klass, &loader);
-        match(arena, hook_loader_id(loader), out);
+        match(arena, id, hook_loader_id(loader), out);
     }
     (*env)->DeleteLocalRef(env, loader);
     (*env)->DeleteLocalRef(env, klass);

@@ -9,6 +9,7 @@ struct origin {
     const char *class_name, *name, *descriptor; /* as in a class file */
     const char *source;                         /* or NULL */
     uint32_t code_size;                         /* as it runs; 0 if native */
+    uint32_t prologue;                          /* the bytes of that which the VM put in front */
     const struct method *method;                /* NULL if it has no probes */
     bool moved;                                 /* another agent has moved them */
     const struct crw_method *unchanged; /* if it still runs its code from before the probes */

@@ -29,6 +29,7 @@ bool routine_describe(JNIEnv *env, struct arena *names, jmethodID id, struct rou
     bool named = origin_find(env, &scratch, id, &origin);
     *out = (struct routine){.method = origin.method,
                             .code_size = origin.code_size,
+                            .prologue = origin.prologue,
                             .moved = origin.moved,
                             .is_runtime = origin.is_runtime};
     if (named && !origin.method)
@@ -72,8 +73,9 @@ static bool starts_instruction(const struct profile_method *method, uint32_t bci
 uint32_t routine_bci(const struct routine_map *map, uint32_t offset)
 {
     const struct profile_method *method = map->method;
-    if (offset >= map->routine->code_size)
+    if (offset >= map->routine->code_size || offset < map->routine->prologue)
         return PROFILE_NONE;
+    offset -= map->routine->prologue;
     if (map->routine->method)
         return map->plan ? crw_original_bci(map->arena, map->plan, offset) : PROFILE_NONE;
     bool fits = !method->code || (method->code_size == map->routine->code_size &&

@@ -9,7 +9,7 @@ struct routine {
     const struct method *method;
     const char *class_name, *name, *descriptor, *source;
     struct profile_line *lines;
-    uint32_t line_count, access, code_size;
+    uint32_t line_count, access, code_size, prologue;
     bool moved, is_runtime;
 };
 

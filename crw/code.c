@@ -182,6 +182,7 @@ enum crw_status code_write(struct arena *arena, struct crw_plan *plan, struct cr
         return status;
     const struct layout *l = plan->layout;
     plan->probed.code_size = (uint16_t)l->code.size;
+    plan->probed.max_locals = (uint16_t)l->locals.end;
 
     write_u4(out, 0);
     size_t body = out->size;

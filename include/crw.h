@@ -103,10 +103,10 @@ struct crw_slots {
 struct crw_probed {
     struct crw_slots first; /* its id, and its first slot of each kind */
     uint32_t counters, throws;
-    uint16_t code_size; /* with probes */
-    uint8_t status;     /* enum crw_status; unless CRW_OK, the method is unchanged */
-    uint8_t role;       /* enum crw_role */
-    bool compact;       /* it only fits without loop counters */
+    uint16_t code_size, max_locals; /* with probes */
+    uint8_t status;                 /* enum crw_status; unless CRW_OK, the method is unchanged */
+    uint8_t role;                   /* enum crw_role */
+    bool compact;                   /* it only fits without loop counters */
 };
 
 /* The off-heap slot of one of a method's values. Those of throws run down from -1, and the runtime

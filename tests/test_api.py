@@ -16,9 +16,11 @@ REST = collections.Counter({
 
 
 class ApiCase(LiveCase):
-    def assert_budget(self, puppet, calls):
+    def assert_budget(self, puppet, calls, by_ecj=False):
         total, invocations, *table = puppet.ask(f"Api.budget {calls}").split()
         expected = REST + collections.Counter({name: n * calls for name, n in LAP.items()})
+        if by_ecj:  # It tests a loop's condition at the bottom.
+            expected["if_icmplt"], expected["goto"] = expected.pop("if_icmpge"), 1
         self.assertEqual({name: int(n) for name, n in (row.split("=") for row in table)}, expected)
         self.assertEqual((int(total), int(invocations)), (expected.total(), calls + 2))
 
@@ -37,7 +39,7 @@ class Api(ApiCase):
         self.assertEqual(self.puppet(vm=vm).ask("Api.begin"), UNAVAILABLE)
         puppet = self.puppet(agent("start=n", vm=vm), vm=vm)
         for calls in 1000, 200_000:
-            self.assert_budget(puppet, calls)
+            self.assert_budget(puppet, calls, by_ecj=True)
         puppet.do("Api.mark x", "Api.stop", "work 5", "Api.dump out.hprof")
         self.assertEqual(Dump(self.tmp / "out.hprof").calls[UNIT], 201_000)
         self.assert_unharmed(puppet)

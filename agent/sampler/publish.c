@@ -66,7 +66,7 @@ static void place_routine(struct publisher *p, const struct member *first, const
     for (; first < end; first++) {
         uint32_t offset = (uint32_t)p->nodes[first->node].offset, bci = PROFILE_NONE;
         if (offset < routine->code_size && plan)
-            bci = crw_original_bci(&p->per_method, plan, offset);
+            bci = crw_original_bci(&p->per_method, plan, offset - routine->prologue);
         else if (offset < routine->code_size && !routine->method &&
                  (!method->code ||
                   (method->code_size == routine->code_size && starts_instruction(method, offset))))

@@ -143,6 +143,7 @@ static struct routine *add_routine(JNIEnv *env, jmethodID id, jclass klass)
     *routine = (struct routine){.id = id,
                                 .method = origin.method,
                                 .code_size = origin.code_size,
+                                .prologue = origin.prologue,
                                 .moved = origin.moved,
                                 .is_runtime = origin.is_runtime};
     if (!origin.method)

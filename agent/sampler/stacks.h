@@ -14,7 +14,7 @@ struct routine {
     const struct method *method;
     const char *class_name, *name, *descriptor, *source;
     struct profile_line *lines;
-    uint32_t line_count, access, code_size;
+    uint32_t line_count, access, code_size, prologue;
     uint32_t checked; /* the moment in which its code was last seen to be the same */
     bool moved, is_runtime;
     UT_hash_handle hh;
