@@ -1,5 +1,6 @@
 #include "routine.h"
 
+#include "isa.h"
 #include "options.h"
 #include "origin.h"
 
@@ -78,7 +79,7 @@ uint32_t routine_bci(const struct routine_map *map, uint32_t offset)
     offset -= map->routine->prologue;
     if (map->routine->method)
         return map->plan ? crw_original_bci(map->arena, map->plan, offset) : PROFILE_NONE;
-    bool fits = !method->code || (method->code_size == map->routine->code_size &&
+    bool fits = !method->code || (isa_length(method) == map->routine->code_size &&
                                   starts_instruction(method, offset));
     return fits ? offset : PROFILE_NONE;
 }

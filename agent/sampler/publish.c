@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../timeline.h"
+#include "isa.h"
 #include "stacks.h"
 #include "symbols.h"
 
@@ -69,7 +70,7 @@ static void place_routine(struct publisher *p, const struct member *first, const
             bci = crw_original_bci(&p->per_method, plan, offset - routine->prologue);
         else if (offset < routine->code_size && !routine->method &&
                  (!method->code ||
-                  (method->code_size == routine->code_size && starts_instruction(method, offset))))
+                  (isa_length(method) == routine->code_size && starts_instruction(method, offset))))
             bci = offset;
         p->places[first->node] = (struct profile_frame){0, index, bci};
     }
