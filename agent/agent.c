@@ -52,7 +52,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *given, void *reserved)
     }
     error = error ? error : control_check(&first_options, &parsed);
     if (error || !connect_to(vm, &parsed)) {
-        say("%s", error ? error : "this VM has no JVMTI");
+        say("%s", error ? error : "this VM has no JVMTI; on ART, add -Xplugin:libopenjdkjvmti.so");
         exit(EXIT_FAILURE);
     }
     vm_listen(JVMTI_EVENT_VM_INIT, (vm_callback)on_init);

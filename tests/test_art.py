@@ -1,8 +1,10 @@
 """Android's runtime, if BPROF_TEST_ART names one."""
+import signal
+
 from control.live import Process
 from harness import AGENT, Dump, agent, each
 from step.closed import DIVIDE, DOWN, WORK, ClosedCase
-from step.vms import ART, dex
+from step.vms import ART, HERE, assemble, dex
 
 THROWABLE = "java.lang.Throwable.<init>(Ljava/lang/String;)V"
 
@@ -36,6 +38,18 @@ class Counts(ClosedCase):
                          [0, 0, 300, 100])
 
     @each(ART)
+    def test_stepping_resumes_after_long_library_calls(self, vm):
+        path = assemble(HERE / "programs" / "Dozing.smali", self.tmp)
+        dump = self.profile("-cp", path, "Dozing", vm=vm, status=5, options=["include=Dozing"])
+        self.assertEqual([count for (method, _, _), count in dump.instructions.items()
+                          if not method.startswith("Dozing.main")], [20] * 17)  # all but the nop
+        self.assertEqual([dump.calls["Dozing.hashCode()I"], len(dump.calls)], [20, 4])
+
+    @each(ART)
+    def test_the_summary_names_the_platform(self, vm):
+        self.assertIn("in the platform", self.bprof("report", self.closed(4).path).stdout)
+
+    @each(ART)
     def test_call_paths_and_times(self, vm):
         dump = self.closed(20000, options=["cpu=times"])
         self.assert_closed_form(dump, 20000, 4)
@@ -43,6 +57,16 @@ class Counts(ClosedCase):
         self.assertEqual([arcs[WORK, DOWN], arcs[DOWN, DOWN], arcs[WORK, DIVIDE]],
                          [20000, 60000, 60000])
         self.assertGreater(dump.totals("methods", lambda row: row["method"], "total_ns")[WORK], 0)
+
+    @each(ART)
+    def test_samples_fall_on_lines_and_instructions(self, vm):
+        dump = self.closed(40000, options=["interval=1"])
+        own = dump.totals("methods", lambda row: row["method"], "self_ns")[WORK]
+        lines = dump.totals("lines", lambda row: (row["method"], row["line"]), "self_ns")
+        self.assertGreater(own, 0)
+        self.assertAlmostEqual(sum(lines[WORK, str(line)] for line in range(10, 15)), own, delta=99)
+        opcodes = dump.totals("opcodes", lambda row: row["opcode"], "self_ns")
+        self.assertGreater(opcodes["packed-switch"] + opcodes["if-nez"], 0)
 
     @each(ART)
     def test_what_needs_probes_is_named(self, vm):
@@ -60,6 +84,14 @@ class Counts(ClosedCase):
 
 
 class Control(ClosedCase):
+    @each(ART)
+    def test_sigterm_leaves_a_dump(self, vm):
+        app = Process(self, [*vm.java, agent(), "-cp", dex(), "Orders"])
+        self.assertEqual([app.line(), app.ask("")], ["ready", "done"])
+        app.kill(signal.SIGTERM)
+        self.assertEqual(app.wait(), -signal.SIGTERM)
+        self.assert_closed_form(Dump(self.tmp / f"bprof-{app.pid}.hprof"), 40, 1)
+
     @each(ART)
     def test_start_stop_reset_and_dump(self, vm):
         app = Process(self, [*vm.java, agent("start=n"), "-cp", dex(), "Orders"])

@@ -314,7 +314,9 @@ static void print_counts(FILE *out, const struct report *report, bool brief)
     bool exact = report->selection->times->measured && text_width(total) + 7 <= WIDTH;
     (void)fprintf(out, "%s%s\n", total, exact ? ", exact" : "");
     print_ranking(out, report, "program", "in the program and its libraries, most of all:");
-    print_ranking(out, report, "jdk", "in the JDK, most of all:");
+    bool dalvik = report->selection->profile->isa == PROFILE_ISA_DALVIK;
+    print_ranking(out, report, "jdk",
+                  dalvik ? "in the platform, most of all:" : "in the JDK, most of all:");
     if (!brief) {
         bool own = total_row(&report->table, "program")[BYTECODES].number;
         print_ranking(out, report, "lines",
