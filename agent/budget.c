@@ -11,9 +11,9 @@
 
 static struct part {
     unsigned sixteenths;
+    atomic_bool reached;
     const char *complaint;
     atomic_size_t taken;
-    atomic_bool reached;
 } parts[BUDGET_PARTS] = {
     [BUDGET_CLASSES] = {8, .complaint = "(later classes)"},
     [BUDGET_PATHS] = {4, .complaint = "(later call paths)"},

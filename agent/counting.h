@@ -5,7 +5,7 @@
 #include "options.h"
 
 /* Why this VM cannot count as these options ask, or NULL. It may define the runtime class. */
-const char *counting_obstacle(JNIEnv *env, const struct options *wanted);
+const char *counting_obstacle(JNIEnv *env, const struct options *o);
 
 /* With start=n, a VM that cannot change loaded classes needs the probes put in as they load. */
 void counting_prepare(JNIEnv *env);

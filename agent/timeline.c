@@ -150,19 +150,22 @@ static struct profile_period period_until(struct profile_period now)
 static void join_periods(void)
 {
     struct profile_period *all = periods.items;
-    periods.count /= 2;
+    uint32_t pairs = periods.count / 2;
+    if (!pairs)
+        return;
+    periods.count = pairs;
     for (size_t i = 0; i < periods.count; i++) {
         const struct profile_period a = all[2 * i], b = all[2 * i + 1];
         all[i] =
             (struct profile_period){a.time_ns, b.time_ns + b.duration_ns - a.time_ns,
                                     a.bytecodes + b.bytecodes, a.classes_loaded + b.classes_loaded};
     }
-    usual_length = (began.time_ns - all->time_ns) / periods.count;
+    usual_length = (began.time_ns - all->time_ns) / pairs;
 }
 
 static void end_period(JNIEnv *env)
 {
-    if (!has_room(&periods, sizeof began, MOST_PERIODS) && periods.count)
+    if (!has_room(&periods, sizeof began, MOST_PERIODS))
         join_periods();
     struct profile_period now = read_now(env);
     if (periods.count < periods.room)

@@ -26,6 +26,7 @@ int diff_main(int argc, char **argv);
 int merge_main(int argc, char **argv);
 
 /* Prints "bprof: " and one line on stderr, with control characters escaped. */
+/* NOLINTNEXTLINE(readability-redundant-declaration): a fuzz target sees the agent's too */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define die(...) (say(__VA_ARGS__), give_up())
 /* Exits with `trouble_status`. */

@@ -151,6 +151,7 @@ static inline void put_short(struct output *out, struct span span)
 
 static void put_text(struct output *out, struct field *field, const char *text)
 {
+    assert(text);
     struct span plain =
         text == field->plain.text ? field->plain : (struct span){text, plain_length(text)};
     if (text[plain.size]) {

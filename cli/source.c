@@ -209,7 +209,7 @@ static struct list namesakes(struct root *root, const struct method *method)
     }
     while (*name && high < root->files.count && !strcmp(base_name(files[high]), name))
         high++;
-    return (struct list){high > low ? files + low : NULL, high - low};
+    return high > low ? (struct list){files + low, high - low} : (struct list){0};
 }
 
 static const struct source_file *search(struct root *root, const struct method *method)

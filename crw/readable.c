@@ -86,7 +86,7 @@ char *crw_readable_type(struct arena *arena, struct crw_text descriptor)
     while (dimensions < descriptor.size && descriptor.bytes[dimensions] == '[')
         dimensions++;
     struct crw_text name = {descriptor.bytes + dimensions, descriptor.size - dimensions};
-    const char *letter = name.size == 1 ? memchr(letters, *name.bytes, strlen(letters)) : NULL;
+    const char *letter = name.size == 1 ? memchr(letters, *name.bytes, sizeof letters - 1) : NULL;
     if (letter)
         name = crw_text(names[letter - letters]);
     else if (name.size > 2)

@@ -252,7 +252,7 @@ static void print_frame(struct text *text, const struct call_node *node, const c
 
 static void print_traces(struct text *text, const struct listing *list, const char **frames)
 {
-    for (uint32_t i = 0; i < list->count; i++) {
+    for (uint32_t i = 0; list->tree.nodes && i < list->count; i++) {
         const struct call_node *node = &list->tree.nodes[list->rows[i].index];
         text_print(text, "TRACE %" PRIu32 ":", list->first_id + i);
         if (list->tree.by_thread && node->thread_index != NONE)

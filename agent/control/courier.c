@@ -63,7 +63,7 @@ static const char *hand_over(struct wire wire, struct hprof_bytes dump)
 static const char *transmit(struct arena *arena, const struct dump *dump)
 {
     struct wire_endpoint endpoint;
-    struct addrinfo *addresses;
+    struct addrinfo *addresses = NULL;
     const char *trouble = wire_parse_endpoint(arena, dump->options.net, &endpoint)
                               ? wire_resolve(endpoint, &addresses)
                               : strerror(ENOMEM);

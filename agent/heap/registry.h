@@ -25,7 +25,7 @@ void *registry_intern(struct registry *registry, const void *key, size_t key_siz
                       bool essential);
 
 /* Steps through the entries, oldest first. NULL comes before the first and after the last. */
-void *registry_next(const struct registry *registry, const void *entry);
+void *registry_next(const struct registry *registry, const void *body);
 
 void registry_clear(struct registry *registry);
 #endif

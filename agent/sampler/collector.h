@@ -33,5 +33,5 @@ struct settlement collector_settle(JNIEnv *env, struct arena *arena);
 void collector_append(struct settlement *settlement, struct arena *arena, struct entry entry);
 
 /* A Java thread's name for its row. */
-const char *collector_name(JNIEnv *env, struct arena *arena, jthread thread);
+const char *collector_name(JNIEnv *env, struct arena *arena, jthread object);
 #endif

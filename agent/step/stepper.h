@@ -50,7 +50,7 @@ struct stepper {
 
 /* The callbacks of the events. */
 void JNICALL stepper_on_step(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
-                             jlocation bci);
+                             jlocation location);
 void JNICALL stepper_on_breakpoint(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id,
                                    jlocation bci);
 void JNICALL stepper_on_entry(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id);

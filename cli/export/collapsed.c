@@ -26,6 +26,8 @@ static void write_collapsed(const struct export_job *job)
         names[i] = frame_name(names[i]);
 
     struct writer stack = {.arena = &memory};
+    if (!writer_reserve(&stack, BUFSIZ))
+        out_of_memory();
     size_t sizes[MOST_FRAMES + 1] = {0}; /* of `stack`, by depth */
     for (uint32_t i = 1; i < tree.count && !ferror(job->out); i++) {
         const struct call_node *node = &tree.nodes[tree.preorder[i]];
@@ -35,7 +37,7 @@ static void write_collapsed(const struct export_job *job)
         sizes[node->depth] = stack.size;
         uint64_t figure = metric_self(&node->sums, metric);
         if (figure) {
-            (void)fwrite(must(stack.bytes), 1, stack.size, job->out);
+            (void)fwrite(stack.bytes, 1, stack.size, job->out);
             (void)fprintf(job->out, " %s\n", plain_number(DIGITS, figure));
         }
     }

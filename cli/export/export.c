@@ -95,10 +95,10 @@ int export_main(int argc, char **argv)
     }
     if (!job.path || !*job.path)
         die("name the file to write, as in: bprof export -o profile.html");
+    const char *choices = format_names();
     format = format ? format : export_format_of(job.path);
     if (!format)
-        die("the name %s does not tell the format; add --format with one of:%s", job.path,
-            format_names());
+        die("the name %s does not tell the format; add --format with one of:%s", job.path, choices);
 
     struct list inputs = find_arguments(argc - optind, argv + optind);
     const struct profile *profile = load_dumps(&inputs);

@@ -195,10 +195,15 @@ static void add_frame(struct encoder *encoder, struct sample *sample, uint32_t i
         sample->stack[sample->depth++] = location(encoder, index, bci);
 }
 
+static const struct profile_path *path_at(const struct profile_path *paths, uint32_t index)
+{
+    return index == NONE ? NULL : &paths[index];
+}
+
 static void write_allocation(struct encoder *encoder, const struct profile_allocation *site)
 {
     const struct profile_path *paths = encoder->subject.profile->timing.paths;
-    const struct profile_path *path = site->path_index == NONE ? NULL : &paths[site->path_index];
+    const struct profile_path *path = path_at(paths, site->path_index);
     uint32_t stack[MOST_FRAMES];
     struct sample sample = {
         stack,
@@ -209,10 +214,10 @@ static void write_allocation(struct encoder *encoder, const struct profile_alloc
     if (!subject_has_allocation(&encoder->subject, site))
         return;
     add_frame(encoder, &sample, site->method_index, site->bci);
-    uint32_t at =
-        path && path->method_index == site->method_index ? path->parent : site->path_index;
-    for (; at != NONE && sample.depth < MOST_FRAMES; at = paths[at].parent)
-        add_frame(encoder, &sample, paths[at].method_index, NONE);
+    if (path && path->method_index == site->method_index)
+        path = path_at(paths, path->parent);
+    for (; path && sample.depth < MOST_FRAMES; path = path_at(paths, path->parent))
+        add_frame(encoder, &sample, path->method_index, NONE);
     write_sample(encoder, &sample);
 }
 

@@ -53,7 +53,7 @@ void settings_add_flag(struct table *settings, const char *name, bool set);
 void add_facts(struct table *facts, const char *prefix, const struct selection *selection);
 
 /* The parts of a profile's page. */
-void write_code(struct page *page, const struct selection *all, const struct list *sources);
+void write_code(struct page *page, const struct selection *all, const struct list *roots);
 void write_counts(struct page *page, const struct selection *selection, uint32_t scope);
 void write_trees(struct page *page, const struct selection *all);
 bool allocations_have_paths(const struct profile *profile);

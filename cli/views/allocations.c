@@ -86,12 +86,13 @@ static const char *label(FILE *out, const struct table *table, size_t index)
     (void)out;
     const union cell *row = table_row(table, index);
     const char *callers = row[table->column_count - 1].text, *end = callers;
+    if (!*callers)
+        return NULL;
     for (int i = 0; i < SHOWN_CALLERS && end; i++)
-        end = strstr(end + !!*end, CALLED_BY);
-    return !*callers ? NULL
-                     : FORMAT("%s" CALLED_BY "%.*s%s", method_label(row[0].method, true),
-                              (int)(end ? (size_t)(end - callers) : strlen(callers)), callers,
-                              end ? CALLED_BY "..." : "");
+        end = strstr(end + 1, CALLED_BY);
+    return FORMAT("%s" CALLED_BY "%.*s%s", method_label(row[0].method, true),
+                  (int)(end ? (size_t)(end - callers) : strlen(callers)), callers,
+                  end ? CALLED_BY "..." : "");
 }
 
 void print_sites(FILE *out, const struct report *report)

@@ -318,7 +318,7 @@ static void add_traces(uint32_t call_count)
         bucket->from_ns = ns;
         timing->traces[i] = (struct profile_trace){i * STEP, 1, 0, 0, ns, ns, bucket};
     }
-    for (uint32_t i = 0; i < call_count; i++) {
+    for (uint32_t i = 0; timing->trace_count && i < call_count; i++) {
         struct profile_trace *trace = &timing->traces[i % timing->trace_count];
         trace->buckets->calls = ++trace->calls;
         trace->total_ns += trace->min_ns;

@@ -6,6 +6,7 @@
  *     path PARENT THREAD METHOD CALLS NANOSECONDS  and a sample on that stack, if it took time
  *     call THREAD METHOD START DURATION THROWN
  * With the argument `samples`, the paths are dropped. */
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,7 @@ static void add_path(void)
     *ADD(timing->frames, timing->frame_count) =
         (struct profile_frame){path.parent, path.method_index, 0};
     *ADD(timing->paths, timing->path_count) = path;
+    assert(profile.methods);
     struct counts *counts = &profile.methods[path.method_index].counts;
     counts->insns[0] = counts->calls += path.calls;
 }
