@@ -1,12 +1,15 @@
 """phoneME's CVM, if BPROF_TEST_CVM names one. The truth is single-stepping on the main JDK."""
+import re
 import signal
 
-from boards.small import KERNELS, BoardCase, compiled, small
-from harness import CVM, VM_TESTS, Dump, agent, each
+from boards.small import KERNELS, BoardCase, compiled, part_of_cvm, small
+from harness import CVM, VM_TESTS, Dump, agent, classpath, each, javac
+from step import vms
 from vm.catalogue import own
 from vm.stepping import extrapolate, include, step
 
 COMPILED, INTERPRETED = "-Xjit:compile=all", "-Xjit:compile=none"
+GET, INT_VALUE = "java.util.ArrayList.get(I)Ljava/lang/Object;", "java.lang.Integer.intValue()I"
 
 
 class Loading(BoardCase):
@@ -101,3 +104,76 @@ class Control(BoardCase):
             self.assertEqual(dump.process.wait(), -signal.SIGTERM)
         program = small("Open", "exit", 600, status=3)
         self.assert_counts(program, step(program, vm)[0], dump)
+
+
+class Stepping(BoardCase):
+    def stepped(self, program, *options):
+        return self.profile_program(program, vms.CVM, options=["count=step", *options])
+
+    def completed(self, dump, *path):
+        """With the code from `path`. `complaints` are those of the command."""
+        whole = Dump(self.tmp / "whole.hprof")
+        whole.process = dump.process
+        whole.complaints = self.bprof("merge", "--classpath", classpath(*path), "-o", whole.path,
+                                      dump.path).stderr
+        return whole
+
+    @each(CVM)
+    def test_without_xdebug_it_says_what_to_add(self, vm):
+        dump = self.profile_program(vms.shelves().given(1), vm, options=["count=step"])
+        self.assertIn("add -Xdebug", dump.process.stderr)
+
+    @each(CVM)
+    def test_counts_are_those_of_hotspot(self, vm):
+        for program in vms.shelves().given(2), small("Kernels", "words", 1, 1):
+            for options in [], [include(program)]:
+                dump = self.completed(self.stepped(program, *options), *program.path)
+                self.assert_counts(program, step(program, vm)[0], dump)
+
+    @each(CVM)
+    def test_a_return_that_waits_for_a_sample_counts_once(self, vm):
+        for program in small("Crew", 5000, 3), vms.shelves().given(10):
+            dump = self.completed(self.stepped(program, "interval=1"), *program.path)
+            self.assert_counts(program, step(program, vm)[0], dump)
+
+    @each(CVM)
+    def test_rom_classes_are_counted(self, vm):
+        dump = self.stepped(vms.shelves().given(3), "within=Shelves.pick")
+        self.assertEqual([dump.calls[GET], dump.calls[INT_VALUE], dump.bytecodes[INT_VALUE]],
+                         [3 * 133, 3 * 67, 3 * 3 * 67])
+        self.assertNotIn("java.lang.String", dump.skipped)
+
+    @each(CVM)
+    def test_class_files_give_rom_its_code_or_the_method_is_named(self, vm):
+        library = part_of_cvm("btclasses.zip"), part_of_cvm("lib/foundation.jar")
+        if not all(library):
+            self.skipTest("CVM's class files are not in or above the launcher's folder")
+        program = vms.shelves().given(1)
+        dump = self.completed(self.stepped(program), *program.path, *library)
+        self.assertEqual([key[1:] for key in sorted(dump.instructions) if key[0] == INT_VALUE],
+                         [(0, "aload_0"), (1, "getfield"), (4, "ireturn")])
+        named = set(re.findall(r"bprof: (\S+) does not match", dump.complaints))
+        self.assertEqual(named, {method for method, _, opcode in dump.instructions
+                                 if opcode == "(unknown)"})
+
+    @each(CVM)
+    def test_another_compilers_class_file_is_refused(self, vm):
+        dump = self.completed(self.stepped(vms.shelves().given(1)),
+                              javac(vms.HERE / "cvm" / "Shelves.java"))
+        self.assertIn("Shelves.fill()Ljava/lang/String; does not match", dump.complaints)
+
+    @each(CVM)
+    def test_live_control(self, vm):
+        flag = agent("count=step", "start=n", vm=vm)
+        with self.started(small("Crew", 500), vms.CVM, flag) as process:
+            self.order(process, "work")
+            for verb, waves in ("start", 1), ("stop", 1), ("start", 2), ("reset", 1):
+                self.control(vm, verb, process.pid)
+                self.order(process, "work")
+                self.assert_crew(self.dump_of(vm, process), 500, waves)
+
+    @each(CVM)
+    def test_paths(self, vm):
+        dump = self.stepped(small("Crew", 500, 1), "cpu=times")
+        arcs = dump.totals("calls", lambda row: (row["caller"], row["callee"]), "calls")
+        self.assertEqual(arcs["Crew.run()V", "Crew.turn()V"], 4 * 500)

@@ -288,13 +288,26 @@ static void arrive(struct stepper *s, JNIEnv *env, jthread thread, enum move mov
     }
 }
 
+/* CVM reports a return again once it has paused there for another thread. Its frame is then still
+ * on the stack, above all of ours. A native method may really call an empty one twice in a row. */
+static bool repeats_return(struct stepper *s, jmethodID id, uint32_t bci)
+{
+    if (!step_blind || s->unsure || !is_at(s->last, id, bci) ||
+        (s->top->id == id && s->top->bci == bci))
+        return false;
+    jint depth = stepper_read_stack(NULL, &s->trace, &s->trace_size), with_code = 0;
+    for (jint i = 0; i < depth; i++)
+        with_code += s->trace[i].location >= 0;
+    return with_code == s->top - s->frames + 1 && (bci || (depth > 1 && s->trace[1].location >= 0));
+}
+
 static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
 {
     struct stepper *s = crew_own;
     if ((!s || atomic_load_explicit(&s->attention, memory_order_relaxed)) &&
         !(s = crew_attend(env, thread)))
         return;
-    bool echo = s->echo && is_at(s->last, id, bci);
+    bool echo = (s->echo && is_at(s->last, id, bci)) || repeats_return(s, id, bci);
     s->echo = false;
     s->last = (struct location){id, bci};
     enum move move = echo ? MOVE_ECHO : find(s, env, id, bci);
@@ -350,7 +363,7 @@ void JNICALL stepper_on_step(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmet
     (void)unused;
     uint32_t bci = (uint32_t)location;
     struct stepper *s = crew_own;
-    if (s && s->top->at && !s->unsure && !s->echo &&
+    if (s && s->top->at && !s->unsure && !s->echo && !(step_blind && is_at(s->last, id, bci)) &&
         !atomic_load_explicit(&s->attention, memory_order_relaxed)) {
         const struct step_frame *frame = s->top;
         bool same = frame->id == id;

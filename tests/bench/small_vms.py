@@ -11,7 +11,7 @@ from pathlib import Path
 
 import harness
 import times
-from boards.small import KERNELS, MOST_AGENT_BYTES, small, stripped_size
+from boards.small import KERNELS, MOST_AGENT_BYTES, part_of_cvm, small, stripped_size
 from harness import BOARDS, CVM, ZERO
 from measure import WORK, Failure, heading, mentions, row
 
@@ -151,9 +151,7 @@ def _cvm_memory(session):
 def cvm(session):
     yield _cvm_memory(session)
     heading("Time on CVM, with the JIT on", "The CPU time of the best round.")
-    home = Path(CVM.launcher[0]).resolve().parent
-    tracker = next((path for folder in (home, home.parent)
-                    for path in folder.glob("lib/java_crw_demo.jar")), None)
+    tracker = part_of_cvm("lib/java_crw_demo.jar")
     configurations = {"bprof": [harness.agent(vm=CVM)],
                       "cpu=times": [harness.agent("cpu=times", vm=CVM)]}
     if tracker:
@@ -162,7 +160,7 @@ def cvm(session):
     ratios = _kernels(session, CVM, configurations)
     yield _counting_target("CVM", ratios["bprof"])
     if not tracker:
-        print(f"  jvmtihprof skipped: no lib/java_crw_demo.jar in or above {home}")
+        print("  jvmtihprof skipped: no lib/java_crw_demo.jar in or above the launcher's folder")
         return
     leads = {name: ratios["jvmtihprof"][name] / ratios["cpu=times"][name] for name in KERNELS}
     least = min(leads, key=leads.get)

@@ -3,8 +3,9 @@ import contextlib
 import re
 import subprocess
 import threading
+from pathlib import Path
 
-from harness import ROOT, TIMEOUT, Dump, built, need, need_command, run
+from harness import CVM, ROOT, TIMEOUT, Dump, built, need, need_command, run
 from test_times import TreeCase
 from vm.catalogue import Program
 
@@ -19,6 +20,12 @@ def stripped_size(vm):
     strip = re.search(r"^STRIP = (.*)", (vm.build / "Makefile").read_text(), re.M)[1]
     folder = built(library, lambda draft: run(strip, "-o", draft / library.name, library))
     return (folder / library.name).stat().st_size
+
+
+def part_of_cvm(name):
+    """A file of CVM's build, if it is in or above the launcher's folder."""
+    home = Path(CVM.launcher[0]).resolve().parent
+    return next((folder / name for folder in (home, home.parent) if (folder / name).exists()), None)
 
 
 def compiled(*sources):
