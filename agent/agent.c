@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "control/control.h"
+#include "cvm.h"
 #include "hotspot.h"
 
 static struct arena first_options;
@@ -17,6 +18,7 @@ static void JNICALL on_death(jvmtiEnv *unused, JNIEnv *env)
 static void JNICALL on_init(jvmtiEnv *unused, JNIEnv *env, jthread thread)
 {
     (void)unused, (void)thread;
+    cvm_detect();
     if (session_open(env))
         vm_listen(JVMTI_EVENT_VM_DEATH, (vm_callback)on_death);
 }

@@ -143,7 +143,6 @@ static bool define_runtime(JNIEnv *env)
 
 bool arrays_start(JNIEnv *env)
 {
-    cvm_detect();
     if (cvm_is_here())
         arrays_left = MOST_ON_CVM;
     spare = new_array(env, CRW_MAX_VALUES);

@@ -8,8 +8,10 @@
 void cvm_detect(void);
 bool cvm_is_here(void);
 
-/* CVM suspends a thread with a signal, wherever it is. One that is running native code may then
- * hold a lock of libc's or of ours, and must be resumed before anything takes one. */
+/* CVM suspends a thread with a signal, wherever it is. One that is in a native method, an event
+ * or the VM may then hold a lock of libc's or of ours, and must be resumed before anything takes
+ * one. Prepare first, as that takes locks. Only one thread at a time may call these. */
+void cvm_prepare_to_suspend(void);
 bool cvm_may_hold_locks(jthread suspended);
 
 /* As CVM links a method with subroutines, it may put code in front that clears locals. Returns the

@@ -72,6 +72,7 @@ void stillness_resume(struct subject *subject)
 /* One that has to be let go is tried again in later rounds, and in the end read as it runs. */
 void stillness_suspend(struct subject *subject)
 {
+    cvm_prepare_to_suspend();
     subject->suspended = (*jvmti)->SuspendThread(jvmti, subject->object) == JVMTI_ERROR_NONE;
     bool escapes = subject->suspended && cvm_may_hold_locks(subject->object);
     if (escapes)

@@ -32,11 +32,11 @@ def without_dumper():
 
 
 class HeapDump(Case):
-    def dump(self, *options, vm=MAIN, flags=(), **how):
+    def dump(self, *options, vm=MAIN, flags=(), links=0, **how):
         path = old_programs() if vm is CVM else programs()
         return self.java("-Xint" if vm is not CVM else "-Xverify:all", *flags,
                          agent("heap=dump", "count=n", "cpu=off", *options, vm=vm), "-cp", path,
-                         "Graph", vm=vm, **how)
+                         "Graph", links, vm=vm, **how)
 
     def files(self):
         return sorted(str(path.relative_to(self.tmp)) for path in self.tmp.rglob("*.*"))
@@ -78,6 +78,17 @@ class HeapDump(Case):
     @each(CVM)
     def test_we_write_it(self, vm):
         self.assert_our_own(vm)
+
+    @each(CVM)
+    def test_more_objects_than_global_references(self, vm):
+        self.dump("file=out.hprof", vm=vm, links=60_000)
+        self.assertEqual(self.find_graph(self.tmp / "out.heap.hprof"), FOUND)
+
+    @each(CVM)
+    def test_more_objects_than_weak_references_leave_the_profile(self, vm):
+        done = self.dump("file=out.hprof", vm=vm, flags=["-Xmx48m"], links=800_000)
+        self.assertIn("cannot write the heap", done.stderr)
+        self.assertEqual(self.files(), ["out.hprof"])
 
     def test_hprof_finds_the_same(self):
         """But hprof also writes what is unreachable."""

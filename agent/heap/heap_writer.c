@@ -327,15 +327,31 @@ static void put_roots(struct walk *w, const jobject *roots, jint count, bool are
     }
 }
 
+/* A thread that runs on can get a weakly held object collected. What has been written refers to
+ * it, so it becomes an empty array. */
+static void put_collected(struct walk *w, uint32_t id)
+{
+    begin_entry(w, HEAP_PRIMITIVES, id);
+    put(w, EMPTY_TRACE, 4);
+    put(w, 0, 4);
+    put(w, BASIC_BOOLEAN, 1);
+}
+
+static void put_object(struct walk *w, uint32_t id)
+{
+    jobject held = (*w->env)->NewLocalRef(w->env, w->objects.by_id[id]);
+    uint32_t class_id = held ? class_of(w, held) : 0;
+    if (held)
+        (w->shapes[class_id].element ? put_array : put_instance)(w, id, class_id);
+    else
+        put_collected(w, id);
+    (*w->env)->DeleteLocalRef(w->env, held);
+}
+
 static void put_objects(struct walk *w)
 {
-    for (uint32_t id = 1; id <= w->objects.count && !w->sink.error && !w->objects.failed; id++) {
-        uint32_t class_id = class_of(w, w->objects.by_id[id]);
-        if (id <= w->class_count)
-            put_class(w, id);
-        else
-            (w->shapes[class_id].element ? put_array : put_instance)(w, id, class_id);
-    }
+    for (uint32_t id = 1; id <= w->objects.count && !w->sink.error && !w->objects.failed; id++)
+        (id <= w->class_count ? put_class : put_object)(w, id);
     end_segment(w, 0);
     put_header(w, TAG_END, 0);
     sink_flush(&w->sink);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "../cvm.h"
+
 enum { FIRST_ROOM = 4096 };
 enum { ROOT_TAG = -3, LOADER_CLASS_TAG = -4 }; /* hook.c and virtual.c have the tags from -2 up */
 
@@ -27,8 +29,12 @@ static bool grow(struct objects *o)
     o->by_id = by_id;
     o->slots = slots;
     o->room = room;
-    for (uint32_t id = 1; id <= o->count; id++)
-        *find_slot(o, by_id[id]) = id;
+    for (uint32_t id = 1; id <= o->count; id++) {
+        jobject alive = (*o->env)->NewLocalRef(o->env, by_id[id]);
+        if (alive)
+            *find_slot(o, alive) = id;
+        (*o->env)->DeleteLocalRef(o->env, alive);
+    }
     return true;
 }
 
@@ -37,13 +43,21 @@ uint32_t objects_find(struct objects *o, jobject object)
     return object && o->room ? *find_slot(o, object) : 0;
 }
 
+/* CVM crashes when its 50,000 global references run out. It has 800,000 weak ones, and then throws.
+ */
+static jobject hold(JNIEnv *env, jobject object)
+{
+    jobject held = (cvm_is_here() ? (*env)->NewWeakGlobalRef : (*env)->NewGlobalRef)(env, object);
+    return vm_failed(env) ? NULL : held;
+}
+
 uint32_t objects_add(struct objects *o, jobject object)
 {
     o->failed = o->failed || (o->count + 1 >= o->room && !grow(o));
     if (!object || o->failed)
         return 0;
     uint32_t *slot = find_slot(o, object);
-    if (!*slot && (o->by_id[o->count + 1] = (*o->env)->NewGlobalRef(o->env, object)))
+    if (!*slot && (o->by_id[o->count + 1] = hold(o->env, object)))
         *slot = ++o->count;
     o->failed = !*slot;
     return *slot;
@@ -51,8 +65,9 @@ uint32_t objects_add(struct objects *o, jobject object)
 
 void objects_release(struct objects *o)
 {
+    JNIEnv *env = o->env;
     for (uint32_t id = 1; id <= o->count; id++)
-        (*o->env)->DeleteGlobalRef(o->env, o->by_id[id]);
+        (cvm_is_here() ? (*env)->DeleteWeakGlobalRef : (*env)->DeleteGlobalRef)(env, o->by_id[id]);
     free(o->by_id);
     free(o->slots);
 }

@@ -7,7 +7,7 @@
 /* Starts out as {env}. */
 struct objects {
     JNIEnv *env;
-    jobject *by_id;  /* global references */
+    jobject *by_id;  /* global references; on CVM, weak ones */
     uint32_t *slots; /* ids by hash code; twice `room` */
     uint32_t count, room;
     bool failed; /* memory was short */

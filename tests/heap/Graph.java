@@ -2,6 +2,7 @@
 public final class Graph {
     static final long SERIAL = 0x123456789ABCL;
     static Leaf root;
+    static Object ballast;
 
     static class Base {
         boolean flag = true;
@@ -31,7 +32,14 @@ public final class Graph {
     private Graph() {
     }
 
+    private static void addBallast(int links) {
+        for (int i = 0; i < links; i++) {
+            ballast = new Object[] {ballast};
+        }
+    }
+
     public static void main(String[] args) {
+        addBallast(args.length > 0 ? Integer.parseInt(args[0]) : 0);
         Local local = new Local();
         root = new Leaf();
         root.link = new Base();
