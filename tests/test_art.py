@@ -40,7 +40,8 @@ class Counts(ClosedCase):
     @each(ART)
     def test_stepping_resumes_after_long_library_calls(self, vm):
         path = assemble(HERE / "programs" / "Dozing.smali", self.tmp)
-        dump = self.profile("-cp", path, "Dozing", vm=vm, status=5, options=["include=Dozing"])
+        dump = self.profile("-Xjitthreshold:200", "-cp", path, "Dozing", vm=vm, status=5,
+                            options=["include=Dozing"])
         self.assertEqual([count for (method, _, _), count in dump.instructions.items()
                           if not method.startswith("Dozing.main")], [20] * 17)  # all but the nop
         self.assertEqual([dump.calls["Dozing.hashCode()I"], len(dump.calls)], [20, 4])

@@ -261,7 +261,11 @@ bool switches_doze(const struct stepper *stepper, jthread thread, jint depth)
     }
     if (dozes) {
         set_event(thread, JVMTI_EVENT_FRAME_POP, depth >= 0);
-        set_stepping(thread, false);
+        set_event(thread, JVMTI_EVENT_EXCEPTION, false);
+        /* ART loses the pop of a frame whose loop goes on in compiled code. This event keeps it
+         * from using any. */
+        set_event(thread, JVMTI_EVENT_EXCEPTION_CATCH, depth >= 0 && step_vm == STEP_ART);
+        set_event(thread, JVMTI_EVENT_SINGLE_STEP, false);
     }
     pthread_mutex_unlock(&lock);
     return dozes;
