@@ -1,7 +1,10 @@
-/* Counters outside the Java heap. Each thread has a region of one address range, reserved at the
- * start, of which only touched pages take memory. Thread.stackSize is dead once a thread runs, and
- * its top bits, which no real stack size has, hold the region's number. From JDK 19 on that field
- * is out of cheap reach, and the thread's interrupt lock leads to the region instead. */
+/* Counters outside the Java heap. Each thread has a region of one address range, and only touched
+ * pages take memory. Thread.stackSize is dead once a thread runs, and its top bits, which no real
+ * stack size has, hold the region's number. From JDK 19 on that field is out of cheap reach, and
+ * the thread's interrupt lock leads to the region instead.
+ *
+ * The range is far from where the kernel puts things, but is not reserved: an emulator such as qemu
+ * spends memory on every reserved page. A region that something else has taken is passed over. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,13 +23,17 @@ enum {
     MOST_SLOT_BITS = 23,
     FEWEST_SLOT_BITS = 20,
     MOST_REGION_BITS = 15,
+    AMPLE_REGION_BITS = 10, /* what fits in the 39-bit addresses of many ARM kernels */
     FEWEST_REGION_BITS = 7,
-    STRAYS = 0, /* what a new Thread object selects; a negative stack size selects the last */
+    PLACES = 31, /* where the range may begin, in multiples of its size */
+    STRAYS = 0,  /* what a new Thread object selects; a negative stack size selects the last */
     MUTED = 1,
     WEIGHTS = 2, /* these two hold what the probes of cpu=times share */
     PATH_CACHE = 3,
     WARM_REGIONS = 8, /* free ones that keep their pages */
 };
+
+#define LOW_ADDRESSES (UINT64_C(64) << 30) /* where HotSpot puts its heap and its classes */
 
 static struct store off_heap;
 static struct off_heap_shape shape;
@@ -64,21 +71,38 @@ static uint64_t *slots_of(const struct counters *counters)
     return (uint64_t *)counters;
 }
 
-/* Unused regions stay inaccessible, so that neither mlockall nor strict overcommit pays for them.
- */
-static bool allow(uint32_t region)
+enum claim { CLAIMED, TAKEN, NO_MEMORY };
+
+static enum claim claim(uint32_t region)
 {
-    return mprotect(region_at(region), region_size(), PROT_READ | PROT_WRITE) == 0;
+    void *got = mmap(region_at(region), region_size(), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (got == MAP_FAILED)
+        return NO_MEMORY;
+    if (got != region_at(region)) {
+        munmap(got, region_size());
+        return TAKEN;
+    }
+    madvise(got, region_size(), MADV_NOHUGEPAGE);
+    madvise(got, region_size(), MADV_DONTDUMP);
+    return CLAIMED;
+}
+
+static uint32_t claim_fresh(void)
+{
+    for (enum claim outcome;
+         fresh_region < last_region() && (outcome = claim(fresh_region)) != NO_MEMORY;) {
+        uint32_t region = fresh_region++;
+        if (outcome == CLAIMED)
+            return region;
+    }
+    return STRAYS;
 }
 
 static struct counters *open_region(void)
 {
-    uint32_t region = STRAYS;
     pthread_mutex_lock(&lock);
-    if (free_count)
-        region = free_regions[--free_count];
-    else if (fresh_region < last_region() && allow(fresh_region))
-        region = fresh_region++;
+    uint32_t region = free_count ? free_regions[--free_count] : claim_fresh();
     cold_count = cold_count < free_count ? cold_count : free_count;
     pthread_mutex_unlock(&lock);
     return region == STRAYS ? NULL : region_at(region);
@@ -171,9 +195,23 @@ static void clear_region(JNIEnv *env, struct counters *counters, const struct me
             *slot_of(counters, method, i) = 0;
 }
 
+/* Claims all of the regions that belong to no thread, or none. */
+static bool claim_shared(bool with_cells)
+{
+    const uint32_t shared[] = {STRAYS, MUTED, last_region(), WEIGHTS, PATH_CACHE};
+    size_t wanted = with_cells ? 5 : 3, got = 0;
+    while (got < wanted && claim(shared[got]) == CLAIMED)
+        got++;
+    if (got == wanted)
+        return true;
+    while (got--)
+        munmap(region_at(shared[got]), region_size());
+    return false;
+}
+
 /* Aligns the range to its size, so that probes can form an address without adding. Under a limit
  * on address space, the program keeps nearly all of it. */
-static bool try_reserve(bool with_cells)
+static bool try_place(bool with_cells)
 {
     size_t needed = sizeof(uint64_t) << shape.slot_bits;
     if (with_cells)
@@ -184,39 +222,32 @@ static bool try_reserve(bool with_cells)
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / 8 < size)
         return false;
-    char *wide =
-        mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (wide == MAP_FAILED)
-        return false;
-    size_t before = size - (uintptr_t)wide % size;
-    shape.base = wide + before;
-    munmap(wide, before);
-    munmap(shape.base + size, size - before);
-    madvise(shape.base, size, MADV_NOHUGEPAGE);
-    madvise(shape.base, size, MADV_DONTDUMP);
-    shape.weights = with_cells ? (int64_t *)region_at(WEIGHTS) : NULL;
-    shape.cache = with_cells ? (uint64_t *)region_at(PATH_CACHE) : NULL;
-    if (allow(STRAYS) && allow(MUTED) && allow(last_region()) &&
-        (!with_cells || (allow(WEIGHTS) && allow(PATH_CACHE))))
-        return true;
-    munmap(shape.base, size);
+    for (uintptr_t place = 1; place <= PLACES; place++) {
+        shape.base = (char *)(uintptr_t)((LOW_ADDRESSES / size + place) * size);
+        if (claim_shared(with_cells)) {
+            shape.weights = with_cells ? (int64_t *)region_at(WEIGHTS) : NULL;
+            shape.cache = with_cells ? (uint64_t *)region_at(PATH_CACHE) : NULL;
+            return true;
+        }
+    }
     return false;
 }
 
-/* Gives up a later cpu=times first, then threads, and then slots. */
-static bool reserve(void)
+/* Gives up threads that few programs have, then a later cpu=times, more threads, and slots. */
+static bool place_range(void)
 {
     shape.slot_bits = MOST_SLOT_BITS;
-    shape.region_bits = MOST_REGION_BITS;
-    if (try_reserve(true))
-        return true;
-    while (!try_reserve(options.cpu == PROFILE_CPU_TIMES)) {
+    for (shape.region_bits = MOST_REGION_BITS; shape.region_bits >= AMPLE_REGION_BITS;
+         shape.region_bits--)
+        if (try_place(true))
+            return true;
+    shape.region_bits = AMPLE_REGION_BITS;
+    while (!try_place(options.cpu == PROFILE_CPU_TIMES)) {
         if (shape.region_bits > FEWEST_REGION_BITS)
             shape.region_bits--;
         else if (shape.slot_bits-- == FEWEST_SLOT_BITS)
             return false;
     }
-
     return true;
 }
 
@@ -245,7 +276,7 @@ JNIEXPORT void JNICALL Java_java_lang_Bprof_adopt(JNIEnv *env, jclass runtime)
 bool off_heap_start(JNIEnv *env)
 {
     if (sizeof(void *) < sizeof(uint64_t) || hotspot_binds_virtual_threads() ||
-        !find_thread_field(env) || !reserve())
+        !find_thread_field(env) || !place_range())
         return false;
     runtime_class = (*env)->NewGlobalRef(env, runtime_define_off_heap(env, &shape));
     if (!runtime_class)

@@ -1,8 +1,10 @@
 """Platform, native and virtual threads, and stacks that overflow."""
 import collections
 import re
+from pathlib import Path
 
-from harness import JDKS, LOOM, VMS, ZERO, each
+from control.live import NARROW, LiveCase
+from harness import JDKS, LOOM, MAIN, VMS, ZERO, Dump, agent, each, run
 from vm.catalogue import TOOLS, own, sample, virtual
 from vm.stepping import ExactCase
 
@@ -53,6 +55,29 @@ class Platform(ThreadCase):
         dump = self.assert_exact_by_default(own("Attach", TOOLS / ".libs" / "libattach.so"), vm)
         self.assertEqual(dump.calls["Attach.work()V"], 400)
         self.thread_totals(dump)
+
+
+class AddressSpace(ThreadCase, LiveCase):
+    def test_little_is_taken(self):
+        """qemu needs gigabytes of memory for each terabyte that is reserved."""
+        def gigabytes(*flags):
+            status = Path(f"/proc/{self.puppet(*flags).pid}/status").read_text()
+            return int(re.search(r"VmSize:\s*(\d+)", status)[1]) >> 20
+
+        self.assertLess(gigabytes(agent(NARROW)) - gigabytes(), 4)
+
+    def test_the_heap_may_lie_among_the_counters(self):
+        for offset in 0, 1 << 29:
+            dump = self.profile_program(sample("Workers", 100000), MAIN, "-Xmx512m",
+                                        f"-XX:HeapBaseMinAddress={(4 << 40) + offset}")
+            self.assertEqual(counts_of(dump, NEXT), [10 ** 6] * 6)
+            self.assertEqual(dump.marked("inexact"), set())
+
+    def test_under_a_limit(self):
+        for gigabytes in 16, 2048:
+            run("sh", "-c", f'ulimit -v {gigabytes << 20}; exec "$@"', "sh", *MAIN.java, "-Xmx64m",
+                agent("file=out.hprof"), *sample("Workers", 100000).command(), cwd=self.tmp)
+            self.assertEqual(counts_of(Dump(self.tmp / "out.hprof"), NEXT), [10 ** 6] * 6)
 
 
 class Overflow(ThreadCase):
