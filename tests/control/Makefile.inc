@@ -12,4 +12,4 @@ EXTRA_DIST += \
 	tests/control/Witness.java \
 	tests/control/faults.py \
 	tests/control/live.py \
-	tests/soak
+	tests/real tests/soak
