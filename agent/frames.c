@@ -82,6 +82,8 @@ static struct crw_stop locate(struct frame_map *map, jthread thread, const jvmti
     else if (i == 0 && (*jvmti)->GetThreadState(jvmti, thread, &state) == JVMTI_ERROR_NONE &&
              state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
         hint = CRW_HINT_LOCKING;
+    else if (i == 0)
+        hint = CRW_HINT_INNERMOST;
     crw_locate(&map->arena, known->plan, (uint32_t)offset, hint, &stop);
     return stop;
 }

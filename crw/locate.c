@@ -41,7 +41,7 @@ static bool is_reporting(const struct crw_plan *plan, uint32_t step, uint32_t of
     return allocation && allocation->reported && offset > plan->layout->places[step].at;
 }
 
-/* An interpreter, and CVM's JIT, stop a thread where a jump has just taken it. */
+/* Zero, and CVM's JIT, stop a thread where a jump has just taken it. */
 static struct crw_stop stop_on_arrival(const struct crw_plan *plan, uint32_t step, uint32_t offset)
 {
     const struct flow *flow = &plan->flow;
@@ -70,11 +70,56 @@ static uint32_t unmarked_call(const struct crw_plan *plan, uint32_t step, uint32
     return flow->steps[last].constructs ? last : NONE;
 }
 
+/* The nearest target of a backward jump after `offset`, if no site comes first. */
+static uint32_t loop_after(const struct crw_plan *plan, uint32_t offset)
+{
+    const struct flow *flow = &plan->flow;
+    const struct layout *l = plan->layout;
+    uint32_t nearest = NONE;
+    for (uint32_t e = 0; e < flow->edge_count; e++) {
+        const struct edge *edge = &flow->edges[e];
+        uint32_t target = l->pads[e] ? l->pads[e] : l->places[flow->blocks[edge->to].first].label;
+        if (edge->kind == EDGE_JUMP && edge->to <= edge->from && target > offset &&
+            target < nearest)
+            nearest = target;
+    }
+    for (uint32_t i = step_around(plan, offset); i < flow->step_count && l->places[i].at < nearest;
+         i++)
+        if (flow->steps[i].may_throw && l->places[i].at > offset)
+            return NONE;
+    return nearest;
+}
+
+/* CVM's compiled code pauses at the head of a loop, but is then said to be at the mark before that:
+ * a label, or either end of a call or site. Its interpreter pauses at backward jumps and returns,
+ * and both do at sites. Returns where a thread really is, or NONE if it may be at either. */
+static uint32_t past_mark(const struct crw_plan *plan, uint32_t offset)
+{
+    uint32_t loop = loop_after(plan, offset), i = step_around(plan, offset);
+    if (loop == NONE || i == plan->flow.step_count)
+        return offset;
+    const struct step *step = &plan->flow.steps[i];
+    if (offset != plan->layout->places[i].at)
+        return offset == 0 || plan->layout->code.bytes[offset] == OP_INVOKESTATIC ? NONE : loop;
+    if (step->may_throw)
+        return NONE;
+    bool pauses = is_return(step->insn.opcode) || step->insn.opcode == OP_RET ||
+                  (insn_has_target(&step->insn) && step->insn.target <= step->insn.bci);
+    bool is_mark = i == plan->flow.blocks[step->block].first || step[-1].may_throw;
+    return !pauses ? loop : is_mark ? NONE : offset;
+}
+
 bool crw_locate(struct arena *arena, struct crw_plan *plan, uint32_t offset, enum crw_hint hint,
                 struct crw_stop *out)
 {
     if (!lay_out(arena, plan))
         return false;
+    if (hint == CRW_HINT_INNERMOST && plan->options.marks_sites)
+        offset = past_mark(plan, offset);
+    if (offset == NONE) {
+        *out = (struct crw_stop){CRW_STOP_IN_PROBE, 0, 1};
+        return true;
+    }
     const struct place *places = plan->layout->places;
     uint32_t step = step_around(plan, offset);
     uint32_t call = hint == CRW_HINT_CONSTRUCTING ? unmarked_call(plan, step, offset) : NONE;

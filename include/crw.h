@@ -187,6 +187,7 @@ struct crw_stop {
 /* What the rest of the stack tells about a frame. */
 enum crw_hint {
     CRW_HINT_NONE,
+    CRW_HINT_INNERMOST, /* it has called nothing */
     CRW_HINT_LOCKING,   /* it waits for a monitor: interpreters report the offset after monitorenter
                          */
     CRW_HINT_UNCOUNTED, /* if it is in a probe, that has not counted yet */

@@ -12,6 +12,13 @@ COMPILED, INTERPRETED = "-Xjit:compile=all", "-Xjit:compile=none"
 GET, INT_VALUE = "java.util.ArrayList.get(I)Ljava/lang/Object;", "java.lang.Integer.intValue()I"
 
 
+def lap_so_far():
+    """Yields the counts of the three calls in Laps.lap, as they are at each point of a lap."""
+    order = [0, 1, 1] * 3 + [2, 2]
+    for end in range(len(order) + 1):
+        yield [order[:end].count(call) for call in range(3)]
+
+
 class Loading(BoardCase):
     @each(CVM)
     def test_help_needs_no_main_class(self, vm):
@@ -94,6 +101,25 @@ class Control(BoardCase):
                 self.order(process, "spin")
                 for _ in range(3):
                     self.assert_spinners_exact(self.dump_of(vm, process))
+
+    @each(CVM)
+    def test_dumps_of_compiled_loops_are_exact(self, vm):
+        """The counts must be those of whole laps, and of the start of one more."""
+        for options in [], ["cpu=times"]:
+            with self.started(small("Laps"), vm, agent(*options, vm=vm)) as process:
+                for _ in range(10):
+                    dump = self.dump_of(vm, process)
+                    self.assertEqual({name for name in dump.marked("inexact") if "Laps" in name},
+                                     set())
+                    self.assertIn(self.last_lap(dump), list(lap_so_far()))
+
+    def last_lap(self, dump):
+        """How often each call of tick has been reached in it."""
+        counts = [count for key, count in sorted(dump.instructions.items())
+                  if key[0] == "Laps.lap()V" and key[2] == "invokestatic"]
+        whole = dump.calls["Laps.lap()V"] - 1
+        self.assertIn(sum(counts) - dump.calls["Laps.tick()V"], (0, 1))
+        return [count - whole * each_lap for count, each_lap in zip(counts, (3, 6, 2), strict=True)]
 
     @each(CVM)
     def test_sigterm_leaves_a_dump(self, vm):
