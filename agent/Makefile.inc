@@ -13,6 +13,7 @@ libbprof_la_SOURCES = \
 	agent/catalog.h \
 	agent/classes.c \
 	agent/classes.h \
+	agent/cni.c \
 	agent/counting.c \
 	agent/counting.h \
 	agent/cvm.c \

@@ -130,7 +130,7 @@ JNIEXPORT jlongArray JNICALL Java_java_lang_Bprof_counters(JNIEnv *env, jclass r
 
 static bool define_runtime(JNIEnv *env)
 {
-    struct arrays_shape shape = {0};
+    struct arrays_shape shape = {.has_cni = cvm_is_here() && sizeof(void *) == sizeof(jint)};
     rows_plan(env, &shape);
     jclass runtime = arrays_class_define(env, &shape);
     if (!runtime)

@@ -13,7 +13,7 @@
 enum { COLUMN_MARK = 0x7A5C0000, COLUMNS = 1 << 16, NO_COLUMN = 0 };
 
 struct arrays_shape {
-    bool has_rows;
+    bool has_rows, has_cni;
     const char *unsafe; /* the class that reads COLUMN_FIELD, or NULL if `getfield` may */
     jlong column_offset;
 };
@@ -30,6 +30,13 @@ void rows_return_column(uint32_t column);
 void rows_bind(JNIEnv *env, jthread thread, uint32_t column);
 void rows_put(JNIEnv *env, uint32_t id, uint32_t column, jlongArray array);
 void rows_clear(JNIEnv *env, uint32_t id, uint32_t column);
+
+/* With has_cni, the probes of cpu=times are Java methods that call these. jniEnter takes over where
+ * cniEnter gives a negative frame. */
+JNIEXPORT int CNIjava_lang_Bprof_cniEnter(void *thread, jint *slots, void *method);
+JNIEXPORT int CNIjava_lang_Bprof_cniMove(void *thread, const jint *slots, void *method);
+JNIEXPORT int CNIjava_lang_Bprof_cniCharge(void *thread, const jint *slots, void *method);
+JNIEXPORT jlong JNICALL Java_java_lang_Bprof_jniEnter(JNIEnv *env, jclass runtime, jint id);
 
 /* On Zero, makes the interpreter ask `known` before it calls the JNI method. `known` makes no call
  * into the VM, and gives a global reference or NULL. The JNI method must return `spare` for a

@@ -87,6 +87,12 @@ static int distance_to(JNIEnv *env, const struct method *constructor)
     return (found ? origin.method == constructor : count == FRAMES) ? distance : -1;
 }
 
+static bool is_unsure(uint64_t found, uint32_t callee)
+{
+    uint32_t outer = found >> CONTEXT_BITS & NODE_MASK, parent = found & NODE_MASK;
+    return outer != parent && *contexts_super(contexts_at(parent)->callee) != callee + 1;
+}
+
 /* Returns the frame for a call from where the thread was `found`. During a constructor's super(),
  * the callee is that, or is called by one that has no probes. Or such a one has thrown, and code
  * without probes has caught that, so that the constructor is gone. Only the stack can tell. */
@@ -95,7 +101,7 @@ static uint64_t frame_for(JNIEnv *env, uint64_t found, uint32_t callee)
     uint32_t outer = found >> CONTEXT_BITS & NODE_MASK, parent = found & NODE_MASK;
     uint32_t caller = contexts_at(parent)->callee;
     int distance = 0;
-    if (outer != parent && *contexts_super(caller) != callee + 1) {
+    if (is_unsure(found, callee)) {
         distance = env ? distance_to(env, classes_method(caller)) : 1;
         if (distance == 0)
             *contexts_super(caller) = callee + 1;
@@ -178,6 +184,15 @@ JNIEXPORT jlong JNICALL Java_java_lang_Bprof_enter(JNIEnv *env, jclass runtime, 
     (void)runtime, (void)slot;
     struct walker *walker = is_callee(id) ? threads_walker() : NULL;
     return walker ? (jlong)enter(env, walker, (uint32_t)id) : 0;
+}
+
+jlong paths_enter_unless_unsure(jint id)
+{
+    struct walker *walker = is_callee(id) ? threads_walker() : NULL;
+    if (!walker)
+        return 0;
+    return is_unsure(position(walker), (uint32_t)id) ? -1
+                                                     : (jlong)enter(NULL, walker, (uint32_t)id);
 }
 
 JNIEXPORT void JNICALL Java_java_lang_Bprof_move(JNIEnv *env, jclass runtime, jlong frame,

@@ -28,6 +28,10 @@ struct walker {
 /* Charges time to the current thread's innermost path. Safe in a signal handler. */
 void paths_tick(uint64_t ns);
 
+/* The probe at a method's entry, for a caller that cannot look at the stack. Where that is needed,
+ * it does nothing and returns -1. */
+jlong paths_enter_unless_unsure(jint id);
+
 /* A JNI method as a node. `native` is any number below PATHS_MAX_NATIVES that stands for it.
  * paths_leave_native takes what paths_enter_native returned. Both do nothing without cpu=times. */
 enum { PATHS_MAX_NATIVES = 1 << 20 };

@@ -69,6 +69,45 @@ static void emit_lookup(struct builder *b, const struct arrays_shape *shape, uin
     builder_native(b, "find", CRW_COUNTERS_TYPE);
 }
 
+static void emit_native_call(struct builder *b, const char *name, const char *type)
+{
+    emit_call(b, OP_INVOKESTATIC, CRW_RUNTIME, name, type);
+    builder_native(b, name, type);
+}
+
+/* CVM prefers a JNI function to a CNI one of the same name, so these need names of their own. */
+static void emit_cni_probes(struct builder *b)
+{
+    enum { FRAME = 2, SLOTS = 5 };
+    emit(b, OP_ILOAD_0 + ID);
+    emit_native_call(b, "cniEnter", "(I)J");
+    emit(b, OP_LSTORE_0 + FRAME);
+    emit(b, OP_LLOAD_0 + FRAME);
+    emit(b, OP_LCONST_0);
+    emit(b, OP_LCMP);
+    size_t unsure = emit_jump(b, OP_IFLT);
+    emit(b, OP_LLOAD_0 + FRAME);
+    emit(b, OP_LRETURN);
+    emit_landing(b, unsure);
+    emit(b, OP_ILOAD_0 + ID);
+    emit_native_call(b, "jniEnter", "(I)J");
+    emit(b, OP_LRETURN);
+    builder_method(b, ACC_PUBLIC, CRW_ENTER, CRW_ENTER_TYPE, SLOTS, SLOTS);
+
+    emit(b, OP_LLOAD_0);
+    emit(b, OP_ILOAD_2);
+    emit_native_call(b, "cniMove", CRW_MOVE_TYPE);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_MOVE, CRW_MOVE_TYPE, SLOTS, SLOTS);
+
+    emit(b, OP_ILOAD_0);
+    emit(b, OP_LLOAD_1);
+    emit(b, OP_LLOAD_3);
+    emit_native_call(b, "cniCharge", CRW_CHARGE_TYPE);
+    emit(b, OP_RETURN);
+    builder_method(b, ACC_PUBLIC, CRW_CHARGE, CRW_CHARGE_TYPE, SLOTS, SLOTS);
+}
+
 jclass arrays_class_define(JNIEnv *env, const struct arrays_shape *shape)
 {
     struct builder b;
@@ -77,8 +116,12 @@ jclass arrays_class_define(JNIEnv *env, const struct arrays_shape *shape)
         emit_lookup(&b, shape, shape->unsafe ? unsafe_add_to(&b, shape->unsafe) : 0);
     else
         builder_native(&b, CRW_COUNTERS, CRW_COUNTERS_TYPE);
-    builder_native(&b, CRW_ENTER, CRW_ENTER_TYPE);
-    builder_native(&b, CRW_MOVE, CRW_MOVE_TYPE);
-    builder_native(&b, CRW_CHARGE, CRW_CHARGE_TYPE);
+    if (shape->has_cni) {
+        emit_cni_probes(&b);
+    } else {
+        builder_native(&b, CRW_ENTER, CRW_ENTER_TYPE);
+        builder_native(&b, CRW_MOVE, CRW_MOVE_TYPE);
+        builder_native(&b, CRW_CHARGE, CRW_CHARGE_TYPE);
+    }
     return builder_define(&b, env, shape->unsafe != NULL);
 }
