@@ -86,6 +86,19 @@ class Counts(ClosedCase):
 
 class Control(ClosedCase):
     @each(ART)
+    def test_halt_leaves_a_dump_while_stepping_and_after_a_stop(self, vm):
+        path = assemble(HERE / "programs" / "Halting.smali", self.tmp)
+        for option, stop in ("cpu=off", False), ("exclude=java.*", False), ("cpu=off", True):
+            app = Process(self, [*vm.java, agent(option), "-cp", path, "Halting"])
+            self.assertEqual(app.line(), "ready")
+            if stop:
+                self.control("stop", app)
+            self.assertEqual(app.finish(), (5, ""))
+            dump = Dump(self.tmp / f"bprof-{app.pid}.hprof")
+            self.assertIn(dump.bytecodes["Halting.main([Ljava/lang/String;)V"],
+                          [5, 6, 7] if stop else [9])
+
+    @each(ART)
     def test_sigterm_leaves_a_dump(self, vm):
         app = Process(self, [*vm.java, agent(), "-cp", dex(), "Orders"])
         self.assertEqual([app.line(), app.ask("")], ["ready", "done"])

@@ -41,7 +41,7 @@ bool art_watch_exit(JNIEnv *env)
     return watched;
 }
 
-void art_on_breakpoint(JNIEnv *env, jmethodID id, jlocation bci)
+void art_check_exit(JNIEnv *env, jmethodID id, jlocation bci)
 {
     for (size_t i = 0; i < sizeof exits / sizeof *exits; i++)
         if (exits[i].id == id && exits[i].bci == bci && !atomic_exchange(&exiting, true))

@@ -9,5 +9,6 @@ bool art_detect(void);
 /* ART ends the process in System.exit without an event. Breakpoints just before that take its
  * place, also after an attach. False if they cannot be set. */
 bool art_watch_exit(JNIEnv *env);
-void art_on_breakpoint(JNIEnv *env, jmethodID id, jlocation bci);
+/* To be called at each breakpoint, and at a thread's first step to each instruction. */
+void art_check_exit(JNIEnv *env, jmethodID id, jlocation bci);
 #endif

@@ -301,7 +301,7 @@ static bool repeats_return(struct stepper *s, jmethodID id, uint32_t bci)
     return with_code == s->top - s->frames + 1 && (bci || (depth > 1 && s->trace[1].location >= 0));
 }
 
-static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
+static void follow(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
 {
     struct stepper *s = crew_own;
     if ((!s || atomic_load_explicit(&s->attention, memory_order_relaxed)) &&
@@ -315,6 +315,12 @@ static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodI
         s->unsure = true;
     else if (move != MOVE_ECHO)
         arrive(s, env, thread, move, bci);
+}
+
+static __attribute__((noinline)) void step(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
+{
+    follow(env, thread, id, bci);
+    art_check_exit(env, id, bci);
 }
 
 /* Takes a step to an instruction that is settled. False if it is not. */
@@ -344,6 +350,7 @@ static __attribute__((noinline)) void call(struct stepper *s, JNIEnv *env, jthre
     } else if (!s->top->slots || !advance(s, s->top->slots, 0, &s->top->entry->calls)) {
         s->last = (struct location){id, 0};
         arrive(s, env, thread, MOVE_CALL, 0);
+        art_check_exit(env, id, 0);
     }
 }
 
@@ -383,7 +390,7 @@ void JNICALL stepper_on_step(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmet
 /* The thread is about to run an instruction whose step has passed, or may be withheld. */
 static void catch_up(JNIEnv *env, jthread thread, jmethodID id, uint32_t bci)
 {
-    step(env, thread, id, bci);
+    follow(env, thread, id, bci);
     if (crew_own)
         crew_own->echo = true;
 }
@@ -403,7 +410,7 @@ void JNICALL stepper_on_breakpoint(jvmtiEnv *unused, JNIEnv *env, jthread thread
             s->unsure = true;
         catch_up(env, thread, id, (uint32_t)bci);
     }
-    art_on_breakpoint(env, id, bci);
+    art_check_exit(env, id, bci);
 }
 
 void JNICALL stepper_on_entry(jvmtiEnv *unused, JNIEnv *env, jthread thread, jmethodID id)

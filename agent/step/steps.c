@@ -117,6 +117,9 @@ static bool start(JNIEnv *env)
     methods_select(env);
     crew_outdate();
     switches_start(env, has_breakpoints);
+    /* ART would look for a breakpoint at every step. While no thread dozes, steps show the exit. */
+    if (step_vm == STEP_ART && !switches_can_doze())
+        vm_listen(JVMTI_EVENT_BREAKPOINT, NULL);
     missed_virtual_threads |= virtual_in_use() && !options.within.count;
     return true;
 }
@@ -125,6 +128,8 @@ static void stop(JNIEnv *env)
 {
     if (!switches_running())
         return;
+    if (step_vm == STEP_ART)
+        vm_listen(JVMTI_EVENT_BREAKPOINT, (vm_callback)stepper_on_breakpoint);
     switches_stop(env);
     crew_outdate();
     vm_listen(VIRTUAL_THREAD_START, NULL);
