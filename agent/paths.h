@@ -19,6 +19,7 @@ struct walker {
     struct cell *flat;              /* all of them, in the thread's off-heap region; or NULL */
     struct table *paged;            /* otherwise these, made as they are needed */
     struct cell *_Atomic innermost; /* of the paged ones */
+    struct paths_memo *memo;        /* cni.c's; or NULL */
     uint64_t current;
     uint32_t before_mount;
     size_t booked; /* bytes, with the budget */
