@@ -302,7 +302,7 @@ class Events(SamplingCase):
 class BadOptions(Case):
     def test_bad_values_and_combinations_name_the_option(self):
         for options in ("cpu=yes", "event=cache", "interval=0", "interval=-1", "interval=1.5",
-                        "interval=3600001", "depth=0", "depth=99999999999", "natives=1", "trace=",
+                        "interval=3600001", "depth=-1", "depth=99999999999", "natives=1", "trace=",
                         "depth=3,cpu=off", "event=wall,cpu=times", "cpu=old,format=b"):
             with self.subTest(options):
                 done = self.java(agent(options), "-version", status=1)
