@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
 #include <time.h>
@@ -11,6 +12,8 @@
 enum { TESTER_PATIENCE_NS = 100000000, NS_PER_SECOND = 1000000000 };
 
 static bool is_here;
+static pthread_mutex_t stacks_lock = PTHREAD_MUTEX_INITIALIZER;
+static unsigned suspensions;
 
 /* A thread that finds out whether malloc is locked. CVM has such a thread too, but its small
  * request is served by glibc from a cache that needs no lock. */
@@ -53,11 +56,29 @@ static void *test_for_ever(void *unused)
     return unused;
 }
 
-void cvm_prepare_to_suspend(void)
+void cvm_begin_suspension(void)
 {
-    if (is_here && !tester.runs)
+    if (!is_here || suspensions++)
+        return;
+    pthread_mutex_lock(&stacks_lock);
+    if (!tester.runs)
         tester.runs = sem_init(&tester.question, 0, 0) == 0 &&
                       sem_init(&tester.answer, 0, 0) == 0 && spawn(test_for_ever, NULL) == 0;
+}
+
+void cvm_end_suspension(void)
+{
+    if (is_here && !--suspensions)
+        pthread_mutex_unlock(&stacks_lock);
+}
+
+void cvm_read_stack(jthread thread, jint room, jvmtiFrameInfo *frames, jint *count)
+{
+    if (is_here)
+        pthread_mutex_lock(&stacks_lock);
+    (*jvmti)->GetStackTrace(jvmti, thread, 0, room, frames, count);
+    if (is_here)
+        pthread_mutex_unlock(&stacks_lock);
 }
 
 static bool malloc_is_stuck(void)

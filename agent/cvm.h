@@ -8,10 +8,18 @@
 void cvm_detect(void);
 bool cvm_is_here(void);
 
+/* These enclose the time for which a thread may be suspended. They nest, and only one thread at a
+ * time may be between them. */
+void cvm_begin_suspension(void);
+void cvm_end_suspension(void);
+
+/* GetStackTrace for other threads than that one. If its subject is suspended or resumed meanwhile,
+ * CVM leaves all threads stopped for ever, so there it waits until none is suspended. */
+void cvm_read_stack(jthread thread, jint room, jvmtiFrameInfo *frames, jint *count);
+
 /* CVM suspends a thread with a signal, wherever it is. One that is in a native method, an event
  * or the VM may then hold a lock of libc's or of ours, and must be resumed before anything takes
- * one. Prepare first, as that takes locks. Only one thread at a time may call these. */
-void cvm_prepare_to_suspend(void);
+ * one. */
 bool cvm_may_hold_locks(jthread suspended);
 
 /* As CVM links a method with subroutines, it may put code in front that clears locals. Returns the

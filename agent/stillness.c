@@ -66,14 +66,18 @@ void stillness_resume(struct subject *subject)
            (*jvmti)->ResumeThread(jvmti, subject->object) == JVMTI_ERROR_THREAD_NOT_SUSPENDED &&
            cvm_is_here())
         (*jvmti)->SuspendThread(jvmti, subject->object);
+    if (subject->suspended)
+        cvm_end_suspension();
     subject->suspended = false;
 }
 
 /* One that has to be let go is tried again in later rounds, and in the end read as it runs. */
 void stillness_suspend(struct subject *subject)
 {
-    cvm_prepare_to_suspend();
+    cvm_begin_suspension();
     subject->suspended = (*jvmti)->SuspendThread(jvmti, subject->object) == JVMTI_ERROR_NONE;
+    if (!subject->suspended)
+        cvm_end_suspension();
     bool escapes = subject->suspended && cvm_may_hold_locks(subject->object);
     if (escapes)
         stillness_resume(subject);

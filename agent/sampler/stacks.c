@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "../budget.h"
+#include "../cvm.h"
 #include "../options.h"
 #include "../origin.h"
 
@@ -246,7 +247,7 @@ int stacks_read(jthread thread, struct raw_frame **frames)
     static jvmtiFrameInfo found[MOST_FRAMES];
     static struct raw_frame copy[MOST_FRAMES];
     jint count = 0;
-    (*jvmti)->GetStackTrace(jvmti, thread, 0, MOST_FRAMES, found, &count);
+    cvm_read_stack(thread, MOST_FRAMES, found, &count);
     for (jint i = 0; i < count; i++)
         copy[i] = (struct raw_frame){(jint)found[i].location, found[i].method};
     *frames = copy;
