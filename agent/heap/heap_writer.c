@@ -299,8 +299,9 @@ static void put_array(struct walk *w, uint32_t id, uint32_t class_id)
     jarray array = w->objects.by_id[id];
     uint8_t element = w->shapes[class_id].element;
     jsize length = (*w->env)->GetArrayLength(w->env, array), size = (jsize)basic_size(element);
-    w->cut_arrays += length > MOST_ARRAY_BYTES / size;
-    length = length > MOST_ARRAY_BYTES / size ? MOST_ARRAY_BYTES / size : length;
+    jsize most = size ? MOST_ARRAY_BYTES / size : 0;
+    w->cut_arrays += length > most;
+    length = length > most ? most : length;
     begin_entry(w, element == BASIC_OBJECT ? HEAP_OBJECTS : HEAP_PRIMITIVES, id);
     put(w, EMPTY_TRACE, 4);
     put(w, (uint64_t)length, 4);
