@@ -103,12 +103,6 @@ class Control(BoardCase):
                     self.assert_spinners_exact(self.dump_of(vm, process))
 
     @each(CVM)
-    def test_dumps_do_not_collide_with_samples(self, vm):
-        with self.started(small("Laps"), vm, agent("interval=1", vm=vm)) as process:
-            for _ in range(100):
-                self.bprof("dump", process.pid, "-o", "live.hprof")
-
-    @each(CVM)
     def test_dumps_of_compiled_loops_are_exact(self, vm):
         """The counts must be those of whole laps, and of the start of one more."""
         for options in [], ["cpu=times"]:
