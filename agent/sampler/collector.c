@@ -179,7 +179,8 @@ static uint32_t read_stack(JNIEnv *env, const struct task *task)
 }
 
 /* A thread that JVMTI calls runnable may be blocked in a system call, so the kernel is asked. What
- * a thread used before it blocked waits for its next sample. */
+ * a thread used before it blocked waits for its next sample. What it uses on its way to the
+ * safepoint belongs to this one: Zero stops only as a method returns. */
 static void poll_running(JNIEnv *env, struct task *task, uint64_t now)
 {
     uint64_t meter = ticks_meter(task), weight = meter - task->booked;
@@ -189,6 +190,8 @@ static void poll_running(JNIEnv *env, struct task *task, uint64_t now)
     uint32_t node = read_stack(env, task);
     if (node == PROFILE_NONE)
         return;
+    uint64_t later = ticks_meter(task);
+    weight += later > meter ? later - meter : 0;
     book(task, weight);
     if (node != OUTSIDE)
         add_sample(env, task, now, weight, node);
