@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "../timeline.h"
-#include "isa.h"
 #include "stacks.h"
 #include "symbols.h"
 
@@ -31,49 +30,16 @@ static int by_routine(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static uint32_t add_routine(struct publisher *p, const struct routine *routine)
-{
-    if (routine->method)
-        return catalog_method(p->catalog, routine->method);
-    uint32_t index = catalog_uncounted(p->catalog, routine->class_name, routine->name,
-                                       routine->descriptor, routine->access);
-    if (index == PROFILE_NONE || p->profile->methods[index].code)
-        return index;
-    struct profile_class *owner = &p->profile->classes[p->profile->methods[index].class_index];
-    owner->source = *owner->source ? owner->source : routine->source;
-    catalog_set_lines(p->catalog, index, routine->lines, routine->line_count);
-    return index;
-}
-
-static bool starts_instruction(const struct profile_method *method, uint32_t bci)
-{
-    for (struct profile_walk walk = {.method = method}; profile_walk_next(&walk);)
-        if (walk.insn.bci == bci)
-            return true;
-    return false;
-}
-
 static void place_routine(struct publisher *p, const struct member *first, const struct member *end)
 {
-    const struct routine *routine = first->routine;
-    uint32_t index = add_routine(p, routine);
+    uint32_t index = routine_publish(p->catalog, first->routine);
     if (index == PROFILE_NONE)
         return;
-    const struct profile_method *method = &p->profile->methods[index];
     arena_reset(&p->per_method);
-    struct crw_plan *plan = routine->method && !routine->moved
-                                ? catalog_plan(p->catalog, &p->per_method, routine->method)
-                                : NULL;
-    for (; first < end; first++) {
-        uint32_t offset = (uint32_t)p->nodes[first->node].offset, bci = PROFILE_NONE;
-        if (offset < routine->code_size && plan)
-            bci = crw_original_bci(&p->per_method, plan, offset - routine->prologue);
-        else if (offset < routine->code_size && !routine->method &&
-                 (!method->code ||
-                  (isa_length(method) == routine->code_size && starts_instruction(method, offset))))
-            bci = offset;
-        p->places[first->node] = (struct profile_frame){0, index, bci};
-    }
+    struct routine_map map = routine_map(p->catalog, &p->per_method, first->routine, index);
+    for (; first < end; first++)
+        p->places[first->node] = (struct profile_frame){
+            0, index, routine_bci(&map, (uint32_t)p->nodes[first->node].offset)};
 }
 
 static void place_java(struct publisher *p)

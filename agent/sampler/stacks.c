@@ -4,6 +4,7 @@
 
 #include "../budget.h"
 #include "../cvm.h"
+#include "../hash.h"
 #include "../options.h"
 #include "../origin.h"
 
@@ -20,8 +21,16 @@ static struct {
 
 enum { MOMENT_BITS = 25 }; /* of nanoseconds */
 
-static struct arena names, scratch;
-static struct routine *routines;
+struct seen {
+    struct routine routine;
+    jmethodID id;
+    jweak klass;
+    uint32_t checked; /* the moment in which its code was last seen to be the same */
+    UT_hash_handle hh;
+};
+
+static struct arena names;
+static struct seen *routines;
 static size_t routine_bytes;
 static struct node *nodes;
 static uint32_t *slots; /* twice as many as there is room for nodes: an index plus one, or 0 */
@@ -92,11 +101,10 @@ bool stacks_start(void)
 
 void stacks_reset(JNIEnv *env)
 {
-    for (const struct routine *routine = routines; routine; routine = routine->hh.next)
-        (*env)->DeleteWeakGlobalRef(env, routine->klass);
+    for (const struct seen *seen = routines; seen; seen = seen->hh.next)
+        (*env)->DeleteWeakGlobalRef(env, seen->klass);
     HASH_CLEAR(hh, routines);
     arena_release(&names);
-    arena_release(&scratch);
     free(nodes);
     free(slots);
     nodes = NULL;
@@ -104,86 +112,58 @@ void stacks_reset(JNIEnv *env)
     routine_bytes = node_count = room = 0;
 }
 
-static void copy_details(struct routine *routine, const struct origin *origin)
-{
-    jint access = 0, count = 0;
-    jvmtiLineNumberEntry *table = NULL;
-    routine->class_name = crw_readable_class(&names, crw_text(origin->class_name));
-    routine->name = crw_readable(&names, crw_text(origin->name));
-    routine->descriptor = crw_readable(&names, crw_text(origin->descriptor));
-    routine->source = crw_readable(&names, crw_text(origin->source ? origin->source : ""));
-    (*jvmti)->GetMethodModifiers(jvmti, routine->id, &access);
-    routine->access = (uint16_t)access;
-    if (options.lineno && (*jvmti)->GetLineNumberTable(jvmti, routine->id, &count, &table) == 0)
-        routine->lines = ARENA_NEW(&names, struct profile_line, (size_t)count);
-    for (jint i = 0; i < count && routine->lines; i++)
-        routine->lines[routine->line_count++] = (struct profile_line){
-            (uint32_t)table[i].start_location, (uint32_t)table[i].line_number};
-    vm_free(table);
-}
-
 static size_t size_of(const struct routine *routine)
 {
-    return sizeof *routine + routine->line_count * sizeof *routine->lines +
+    return sizeof(struct seen) + routine->line_count * sizeof *routine->lines +
            (routine->method ? 0
                             : strlen(routine->class_name) + strlen(routine->name) +
                                   strlen(routine->descriptor) + strlen(routine->source));
 }
 
-static struct routine *add_routine(JNIEnv *env, jmethodID id, jclass klass)
+static struct seen *add_routine(JNIEnv *env, jmethodID id, jclass klass)
 {
-    struct origin origin;
-    arena_reset(&scratch);
+    struct routine routine;
     if (routine_bytes >= most.routine_bytes)
         budget_reached(BUDGET_SAMPLES);
-    if (routine_bytes >= most.routine_bytes || !origin_find(env, &scratch, id, &origin))
+    if (routine_bytes >= most.routine_bytes || !routine_describe(env, &names, id, &routine))
         return NULL;
-    struct routine *routine = ARENA_NEW(&names, struct routine, 1);
-    if (!routine)
+    struct seen *seen = ARENA_NEW(&names, struct seen, 1);
+    if (!seen)
         return NULL;
-    *routine = (struct routine){.id = id,
-                                .method = origin.method,
-                                .code_size = origin.code_size,
-                                .prologue = origin.prologue,
-                                .moved = origin.moved,
-                                .is_runtime = origin.is_runtime};
-    if (!origin.method)
-        copy_details(routine, &origin);
-    if (names.failed)
-        return NULL;
-    routine->klass = (*env)->NewWeakGlobalRef(env, klass);
+    *seen = (struct seen){routine, id, .klass = (*env)->NewWeakGlobalRef(env, klass)};
     if (vm_failed(env))
         return NULL;
-    routine_bytes += size_of(routine);
-    HASH_ADD_PTR(routines, id, routine);
-    return routine;
+    routine_bytes += size_of(&routine);
+    HASH_ADD_PTR(routines, id, seen);
+    return seen;
 }
 
 /* A method keeps its id when another agent redefines it, so its code is looked at now and then.
  * Some VMs crash on the id of a class that is being unloaded, so the class is held meanwhile. */
 static const struct routine *find_routine(JNIEnv *env, jmethodID id, uint32_t moment)
 {
-    struct routine *routine;
-    HASH_FIND_PTR(routines, &id, routine);
-    if (routine && routine->checked == moment)
-        return routine;
+    struct seen *seen;
+    HASH_FIND_PTR(routines, &id, seen);
+    if (seen && seen->checked == moment)
+        return &seen->routine;
     jclass klass = NULL;
-    if (routine)
-        klass = (*env)->NewLocalRef(env, routine->klass);
+    if (seen)
+        klass = (*env)->NewLocalRef(env, seen->klass);
     else
         (*jvmti)->GetMethodDeclaringClass(jvmti, id, &klass);
-    uint32_t size = routine && klass ? origin_code_size(id) : 0;
-    if (size && size != routine->code_size) {
-        (*env)->DeleteWeakGlobalRef(env, routine->klass);
-        HASH_DEL(routines, routine);
-        routine = NULL;
+    uint32_t size = seen && klass ? origin_code_size(id) : 0;
+    if (size && size != seen->routine.code_size) {
+        (*env)->DeleteWeakGlobalRef(env, seen->klass);
+        HASH_DEL(routines, seen);
+        seen = NULL;
     }
-    if (!routine && klass)
-        routine = add_routine(env, id, klass);
+    if (!seen && klass)
+        seen = add_routine(env, id, klass);
     (*env)->DeleteLocalRef(env, klass);
-    if (routine)
-        routine->checked = moment;
-    return routine;
+    if (!seen)
+        return NULL;
+    seen->checked = moment;
+    return &seen->routine;
 }
 
 /* Returns how many of the innermost frames belong to a probe. */

@@ -2,23 +2,8 @@
  * are still loaded. For one thread at a time. */
 #ifndef BPROF_STACKS_H
 #define BPROF_STACKS_H
-#include "../agent.h"
-#include "../catalog.h"
-#include "../hash.h"
+#include "../routine.h"
 #include "raw.h"
-
-/* A Java method. With probes, its names are in its class's bytes. */
-struct routine {
-    jmethodID id;
-    jweak klass;
-    const struct method *method;
-    const char *class_name, *name, *descriptor, *source;
-    struct profile_line *lines;
-    uint32_t line_count, access, code_size, prologue;
-    uint32_t checked; /* the moment in which its code was last seen to be the same */
-    bool moved, is_runtime;
-    UT_hash_handle hh;
-};
 
 /* As a raw frame, except that a Java frame's `what` is its routine. */
 struct node {
