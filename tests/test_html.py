@@ -327,6 +327,12 @@ class Panes(Page):
         browser("click", ".lane.thread button >> nth=0")
         self.assertEqual(browser.texts(".lane.thread button"), [thread])
 
+    def test_start_up_makes_no_peak(self):
+        """That program has one busy thread."""
+        self.browser.open(page_of(ROOT / "tests" / "data" / "kept-v1.hprof"))
+        peaks = re.findall(r"peak ([\d.]+) cores", self.browser.text(".tracks"))
+        self.assertLess(max(map(float, peaks)), 1.5)
+
     def test_flame_graph(self):
         browser, dump = self.browser, synthetic(*SAMPLED)
         thread = busiest_thread(dump)

@@ -26,18 +26,22 @@ export const timeAxis = once(() => {
   return { end, step, grain, bins: Math.ceil(end / step) };
 });
 
-/** Sampled weight per nanosecond, for each group of threads. A negative group is left out. */
+/**
+ * Sampled weight per nanosecond, for each group of threads. A negative group is left out, and so is
+ * weight that no sample covers, such as the VM's start-up: it has no moment.
+ */
 export function binSamples(groupOf: (thread: number) => number): Map<number, Float64Array> {
   const { bins, step } = timeAxis();
   const samples = load("samples");
   const [times, weights] = [samples.counts("time_ns"), samples.counts("weight")];
+  const counts = samples.numbers("count");
   const groups = new Map<number, Float64Array>();
   samples.numbers("thread").forEach((thread, row) => {
     const group = groupOf(thread);
     if (group < 0) return;
     let values = groups.get(group);
     if (!values) groups.set(group, (values = new Float64Array(bins)));
-    values[Math.floor(Number(times[row]) / step)] += Number(weights[row]) / step;
+    if (counts[row]) values[Math.floor(Number(times[row]) / step)] += Number(weights[row]) / step;
   });
   return groups;
 }
