@@ -135,10 +135,11 @@ class Channel(AccessCase):
         self.fetch(puppet)
         self.assertEqual(puppet.ask("child ls -l /proc/$$/fd | grep -c socket"), "0")
         name = self.channel_name(puppet)
-        networks = "".join(path.read_text() for path in Path("/proc/net").glob("[tu][cd]p*"))
+        inodes = {line.split()[9] for path in Path("/proc/net").glob("[tu][cd]p*")
+                  for line in path.read_text().splitlines()}
         for fd in Path(f"/proc/{puppet.pid}/fd").iterdir():
             if fd.is_socket():
-                self.assertNotRegex(networks, rf"(?m)^(\s*\S+){{9}} {fd.stat().st_ino} ")
+                self.assertNotIn(str(fd.stat().st_ino), inodes)
                 info = (fd.parent.parent / "fdinfo" / fd.name).read_text()
                 self.assertTrue(int(re.search(r"flags:\s*(\d+)", info)[1], 8) & os.O_CLOEXEC)
         puppet.kill(signal.SIGKILL)
