@@ -199,7 +199,7 @@ static void note_sampling(struct list *notes, const struct selection *selection,
     if (topics & NOTE_OWN_THREADS && profile->timing.mechanism)
         NOTE("Sampler: %s", profile->timing.mechanism);
     if (profile->timing.probe_ns && !times->windowed)
-        NOTE("Left out of all times: %s in bprof's own probes", duration(profile->timing.probe_ns));
+        NOTE("Left out of all times: %s in bprof itself", duration(profile->timing.probe_ns));
 }
 
 static void note_stacks(struct list *notes, const struct selection *selection, unsigned topics)

@@ -202,7 +202,7 @@ static void print_times(FILE *out, const struct report *report)
         line = describe_event(all->profile, all->weight);
     uint64_t probes = all->profile->timing.probe_ns;
     if (probes && !query_filters_samples(all->query) && !query_filters_methods(all->query))
-        line = FORMAT("%s (probes: %s more)", line, duration(probes));
+        line = FORMAT("%s (bprof: %s more)", line, duration(probes));
     print_fitted(out, line);
     print_ranking(out, report, "time", NULL);
     print_list(out, &report->table, "timed_lines", "Lines:  ");
