@@ -52,6 +52,7 @@ bprof_SOURCES += \
 	cli/views/monitors.c \
 	cli/views/opcodes.c \
 	cli/views/pairs.c \
+	cli/views/sites.h \
 	cli/views/skipped.c \
 	cli/views/stacks.c \
 	cli/views/summary.c \

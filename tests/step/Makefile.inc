@@ -14,3 +14,4 @@ EXTRA_DIST += \
 	tests/step/every.py \
 	tests/step/programs \
 	tests/step/smali
+EXTRA_DIST += tests/step/closed.py tests/step/vms.py
