@@ -43,7 +43,8 @@ public class Budget {
         Squares.square(0);
         count.resetAndStart();
         for (int n = 0; n < 1000; n++) Squares.square(n);
-        System.out.println(count.collect() + " " + count.threadCount("imul"));
+        boolean counted = count.collect(); // before System is resolved, which multiplies too
+        System.out.println(counted + " " + count.threadCount("imul"));
     }
 }
 END
