@@ -40,6 +40,15 @@ static const char *const unsteady[] = {
     "java.lang.ClassCastException.<init>",
 };
 
+/* A constructor cannot hide its call of super(), so those that hidden ones call hide themselves. */
+static const char *const hidden_supers[] = {
+    "java.lang.AbstractStringBuilder.<init>",
+    "java.lang.IndexOutOfBoundsException.<init>",
+    "java.lang.RuntimeException.<init>",
+    "java.lang.Exception.<init>",
+    "java.lang.Throwable.<init>",
+};
+
 /* The VM knows these as intrinsics, but always runs their code, which calls the program's. */
 static const char *const never_replaced[] = {
     "java.lang.reflect.Method.invoke",
@@ -63,12 +72,20 @@ bool roles_is_unsteady(const char *owner, const char *name)
     return options_match_method(PATTERNS(unsteady), owner, name);
 }
 
+/* The other overloads may call the program's code, and no hidden constructor needs them. */
+static bool is_hidden_super(const struct crw_method *method, const char *owner, const char *name)
+{
+    return (crw_text_is(method->descriptor, "()V") || crw_text_is(method->descriptor, "(I)V") ||
+            crw_text_is(method->descriptor, "(Ljava/lang/String;)V")) &&
+           options_match_method(PATTERNS(hidden_supers), owner, name);
+}
+
 static bool is_unsteady(const struct crw_class *cls, const struct crw_method *method,
                         const char *owner, const char *name)
 {
     if (is_intrinsic(cls, method))
         return !options_match_method(PATTERNS(never_replaced), owner, name);
-    return roles_is_unsteady(owner, name);
+    return roles_is_unsteady(owner, name) || is_hidden_super(method, owner, name);
 }
 
 unsigned roles_of(const struct crw_class *cls, const struct crw_method *method)

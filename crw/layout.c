@@ -206,8 +206,14 @@ static void emit_block(struct emitter *e, uint32_t b, uint32_t *next_site)
         }
         if (e->flow->steps[i].constructs)
             probe_move(&e->probes, CRW_MOVE_SUPER);
+        /* A scope that is open while super() throws would never be closed. */
+        bool is_unguarded = plan_throws_unseen(e->flow, &e->flow->steps[i]);
+        if (is_unguarded)
+            probe_unscope(&e->probes);
         place->at = here(e);
         emit_instruction(e, i);
+        if (is_unguarded)
+            probe_scope(&e->probes);
         if (e->flow->steps[i].constructs)
             probe_move(&e->probes, CRW_MOVE_RESUME);
     }

@@ -158,13 +158,17 @@ static enum crw_status must_leave_alone(const struct crw_class *cls, const struc
     return CRW_OK;
 }
 
-/* Whether an exception can leave the method where no handler may wait for it. */
+bool plan_throws_unseen(const struct flow *flow, const struct step *step)
+{
+    return step->constructs &&
+           !crw_text_is(crw_class_name(flow->cls, crw_member(flow->cls, step->insn.index).owner),
+                        "java/lang/Object");
+}
+
 static bool can_throw_unseen(const struct flow *flow)
 {
     for (const struct step *step = flow->steps; step < flow->steps + flow->step_count; step++)
-        if (step->constructs &&
-            !crw_text_is(crw_class_name(flow->cls, crw_member(flow->cls, step->insn.index).owner),
-                         "java/lang/Object"))
+        if (plan_throws_unseen(flow, step))
             return true;
     return false;
 }

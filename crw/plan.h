@@ -93,4 +93,7 @@ void plan_loops(struct crw_plan *plan);
 
 /* Whether the innermost loop of `block` counts in locals. */
 bool plan_counts_locally(const struct crw_plan *plan, uint32_t block);
+
+/* Whether an exception of `step` would leave the method where no handler may wait for it. */
+bool plan_throws_unseen(const struct flow *flow, const struct step *step);
 #endif

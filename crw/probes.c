@@ -147,16 +147,30 @@ static uint32_t deepest_probe(const struct crw_plan *plan)
     return deepest + MONITOR_SLOTS * monitors + (reports_exit(plan) ? EXIT_STACK + 2 : 0);
 }
 
-/* In the array style, everything that calls comes before the count. */
-static void count_call(struct probes *p, uint32_t depth)
+void probe_scope(struct probes *p)
 {
-    const struct addition one_call = {0, NONE, NONE};
-    const struct crw_slots *first = &p->plan->probed.first;
     if (p->locals.scope != NONE) {
         push(p, p->plan->probed.role);
         call(p, CRW_SCOPE, CRW_SCOPE_TYPE);
         op_with_local(p, OP_ISTORE, p->locals.scope);
     }
+}
+
+void probe_unscope(struct probes *p)
+{
+    if (p->locals.scope != NONE) {
+        op_with_local(p, OP_ILOAD, p->locals.scope);
+        call(p, CRW_UNSCOPE, CRW_UNSCOPE_TYPE);
+        need_stack(p, p->plan->flow.method->max_stack + 2U);
+    }
+}
+
+/* In the array style, everything that calls comes before the count. */
+static void count_call(struct probes *p, uint32_t depth)
+{
+    const struct addition one_call = {0, NONE, NONE};
+    const struct crw_slots *first = &p->plan->probed.first;
+    probe_scope(p);
     if (p->locals.start != NONE) {
         call(p, CRW_CLOCK, CRW_CLOCK_TYPE);
         op_with_local(p, OP_LSTORE, p->locals.start);
@@ -299,11 +313,7 @@ void probe_exit(struct probes *p, bool thrown)
         need_stack(p, p->plan->flow.method->max_stack + 1U + EXIT_STACK);
     }
     probe_move(p, thrown ? CRW_MOVE_THROW : CRW_MOVE_RETURN);
-    if (p->locals.scope != NONE) {
-        op_with_local(p, OP_ILOAD, p->locals.scope);
-        call(p, CRW_UNSCOPE, CRW_UNSCOPE_TYPE);
-        need_stack(p, p->plan->flow.method->max_stack + 2U);
-    }
+    probe_unscope(p);
 }
 
 static void add_array_size(struct probes *p, const struct crw_allocation *a)

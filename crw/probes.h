@@ -45,6 +45,10 @@ void probe_throw(struct probes *p, const struct catcher *catcher);
 /* Reports that the frame is about to return or throw. */
 void probe_exit(struct probes *p, bool thrown);
 
+/* Switch the thread to the scope of the method's role, if it has one, and back. */
+void probe_scope(struct probes *p);
+void probe_unscope(struct probes *p);
+
 /* Moves the thread in the calling-context tree, if there is one. */
 void probe_move(struct probes *p, enum crw_move move);
 

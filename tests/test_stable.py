@@ -49,6 +49,13 @@ class Stable(Case):
     def test_what_the_jdk_calls_back_is_counted(self, vm):
         self.assertProgramIsWhole(vm, 3, *WORK[1:])
 
+    @each(jdk(8), MAIN, jdk(25))
+    def test_counting_goes_on_after_the_super_of_a_hidden_constructor_throws(self, vm):
+        stable, usual = (self.steady(vm=vm, work=(2, "constructors"), stable=choice).bytecodes
+                         for choice in "yn")
+        for name in "Steady.constructors()J", "Steady.planted(I)J":
+            self.assertEqual(stable[name], usual[name], name)
+
     @each(jdk(25))
     def test_virtual_threads_are_counted(self, vm):
         self.assertProgramIsWhole(vm, 3, *WORK[1:], "virtual")

@@ -176,6 +176,30 @@ public class Steady {
                 + (Arrays.equals(new Object[] {item}, new Object[] {new Item()}) ? 1 : 0);
     }
 
+    static final class Refusal extends NullPointerException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public Throwable fillInStackTrace() {
+            throw new IllegalStateException();
+        }
+    }
+
+    /** Each ends a hidden constructor in its call of super() or this(). */
+    static long constructors() {
+        Runnable[] failures = {() -> new Thread((String) null), () -> new StringBuilder(-1),
+            () -> new StringBuffer((String) null), Refusal::new};
+        long sum = 0;
+        for (Runnable failure : failures) {
+            try {
+                failure.run();
+            } catch (RuntimeException e) {
+                sum += planted(10);
+            }
+        }
+        return sum;
+    }
+
     static long virtual(int round) throws Exception {
         Runnable task = () -> {
             Thread.yield();
@@ -202,6 +226,7 @@ public class Steady {
             case "exceptions": return exceptions(round);
             case "reflection": return reflection(round);
             case "callbacks": return callbacks();
+            case "constructors": return constructors();
             case "virtual": return virtual(round);
             default: return numbers(round);
         }
