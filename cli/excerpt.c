@@ -17,7 +17,18 @@ const char *expand_tabs(const char *line)
     return FORMAT("%s%s", done, printable(line));
 }
 
-/* The nearest line shortly above `first` that names the method, or else `first`. */
+/* Whether a body follows the parameters that begin at `text`, so that they are no call's. */
+static bool opens_body(const char *text)
+{
+    text += strcspn(text, "()");
+    if (*text != ')')
+        return false;
+    text += 1 + strspn(text + 1, " \t");
+    return *text == '{' || !strncmp(text, "throws ", 7);
+}
+
+/* The nearest line shortly above `first` that names the method, or else `first`. Above a method of
+ * one line, that would be a caller or an overload. */
 static uint32_t find_declaration(const struct method *method, const struct source_file *file,
                                  uint32_t first)
 {
@@ -25,6 +36,9 @@ static uint32_t find_declaration(const struct method *method, const struct sourc
     if (!strcmp(name, "<init>"))
         name = simple_name(text_replace(method->owner->name, '$', "."));
     const char *opening = FORMAT(" %s(", name);
+    const char *own = strstr(file->lines.items[first - 1], opening);
+    if (own && opens_body(own + strlen(opening)))
+        return first;
     for (uint32_t line = first - 1; line && first - line <= 2 * CONTEXT_LINES; line--)
         if (strstr(file->lines.items[line - 1], opening))
             return line;

@@ -169,7 +169,7 @@ struct selection selection_part(const struct selection *all)
 void selection_add(struct selection *selection, const struct method *method)
 {
     selection->methods[selection->method_count++] = *method;
-    selection->called_count += method->has_calls;
+    selection->called_count += method->has_calls && (method->counts.calls || method->bytecodes);
     selection->bytecodes += method->bytecodes;
     selection->calls += method->counts.calls;
     selection->weight += selection->times->methods[method->index].self;

@@ -6,6 +6,7 @@ import shutil
 import textwrap
 import zipfile
 
+from export import described
 from harness import BPROF, BUILD, ROOT, Case, Dump, run
 
 SUM, MAX = "demo.Calc.sum(I)I", "java.lang.Math.max(II)I"
@@ -74,6 +75,14 @@ Packages: demo >99.9%, java.lang <0.1%
 Opcodes:  iload_0 25.0%, iload_1 12.5%, istore_1 12.5%, ifle 12.5%, iinc 12.5%
 Next: bprof annotate Calc.sum f.hprof  or  bprof report --view methods f.hprof
 """)
+
+    def test_a_method_that_was_only_sampled_is_not_among_the_called(self):
+        dump = described.Described()
+        dump.owner("A")
+        for name, calls in ("one", 2), ("two", 3), ("sampled", 0):
+            dump.path(described.ROOT, dump.method(name), calls)
+        dump.save(self.tmp / "a.hprof", "samples")
+        self.assertIn(" in 5 calls of 2 methods, exact", self.bprof("report", "a.hprof").stdout)
 
     def test_table(self):
         self.assertEqual(self.bprof("report", "--view", "methods", "--top", 2).stdout, f"""\
@@ -325,6 +334,23 @@ count    line    bci  instruction
                      SOURCE.rstrip()):
             self.source("my src/Calc.java", text)
             self.assertTrue(self.listing("--source", "my src").endswith(self.LISTING), repr(text))
+
+    def test_a_method_of_one_line_is_shown_alone(self):
+        dump = described.Described()
+        dump.owner("A", "A.java")
+        for name in "caller", "one", "risky", "declared", "again":
+            dump.path(described.ROOT, dump.method(name))
+        dump.save(self.tmp / "a.hprof")
+        self.source("A.java", """\
+int caller() { return one(1) + risky(); }
+int one(int n) { return n; }
+int risky() throws Exception { return 0; }
+int again(int n) {
+    return again(n(n)); }
+""")
+        for name, lines in ("one", ["2"]), ("risky", ["3"]), ("again", ["4", "5"]):
+            listing = self.bprof("annotate", name, "--show", "source", "a.hprof").stdout
+            self.assertEqual(re.findall(r"(\d)  +(?:int|return) ", listing), lines)
 
     def test_jar(self):
         with zipfile.ZipFile(self.tmp / "src.jar", "w", zipfile.ZIP_DEFLATED) as jar:
