@@ -103,6 +103,7 @@ class Merge(Comparing):
                            "cut")
         self.assertRefused("cannot write no/sum", "merge", "-o", "no/sum", "f.hprof")
         self.assertRefused("needs an output", "merge", "f.hprof")
+        self.assertRefused("to bprof export", "merge", "-o", "sum.html", "f.hprof")
         self.assertEqual((self.tmp / "sum.hprof").read_bytes(), before)
         self.assertEqual(sorted(os.listdir(self.tmp)), ["cut", "f.hprof", "sum.hprof"])
 
@@ -134,6 +135,11 @@ a.B\t4000\t3000\t-1000\t-0.250000\t
 a.C\t0\t600\t600\t\tadded
 a.A\t6000\t6500\t500\t0.083333\t
 """)
+
+    def test_an_extension_in_capitals(self):
+        self.bprof("diff", "-o", "OUT.JSON", "old", "new")
+        self.assertEqual((self.tmp / "OUT.JSON").read_text(),
+                         self.bprof("diff", "--format", "json", "old", "new").stdout)
 
     def test_metrics(self):
         for metric, totals in {"calls": (10_000, 10_100), "time": (40 * MS, 60 * MS)}.items():

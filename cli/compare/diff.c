@@ -74,7 +74,9 @@ static const char *format_of(const char *path)
 {
     if (export_format_of(path) == &html_export)
         return "html";
-    return !fnmatch("*.tsv", path, 0) ? "tsv" : !fnmatch("*.json", path, 0) ? "json" : "table";
+    if (!fnmatch("*.tsv", path, FNM_CASEFOLD))
+        return "tsv";
+    return !fnmatch("*.json", path, FNM_CASEFOLD) ? "json" : "table";
 }
 
 static void write_rows(const struct export_job *job)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "../code/classpath.h"
+#include "../export/export.h"
 #include "../input.h"
 #include "../text.h"
 #include "hprof.h"
@@ -53,6 +54,8 @@ int merge_main(int argc, char **argv)
     }
     if (!path || optind == argc)
         die("merge needs an output and dumps: bprof merge -o OUT FILE...");
+    if (export_format_of(path))
+        die("merge writes a dump; to make %s, give the same files to bprof export", path);
     const struct hprof_style style = {.replace = true};
     bool piped = !strcmp(path, "-");
     if (piped && isatty(STDOUT_FILENO))
