@@ -501,6 +501,7 @@ class Verb(ExportCase):
                 ("--metric does not apply", self.dump, "out.trace", "--metric", "time"),
                 ("no column", self.dump, "out.nps", "--sort", "heat"),
                 ("no method that ran passes", self.dump, "out.pprof", "--focus", "nothing"),
+                ("no method that ran passes", self.dump, "out.html", "--focus", "nothing"),
                 ("no traced call passes", self.dump, "out.trace", "--focus", "sum"),
                 ("no source file was found, such as demo/Calc.java", self.dump, "out.info"),
                 ("no sample fell", fixture("samples"), "out.nps", "--from", "1h"),

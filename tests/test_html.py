@@ -6,6 +6,7 @@ import shutil
 import zlib
 
 from browser import Browser, synthetic
+from export import described
 from harness import BPROF, MAIN, ROOT, Case, Dump, agent, built, javac, run
 
 SOURCES = ROOT / "tests" / "html"
@@ -504,6 +505,29 @@ class Inputs(Page):
         self.browser.open(page_of(real()), pane="timeline", detail="threads")
         self.assertIn("=cmd()", self.browser.texts("#threads [data-column=thread]"))
         self.assertIn("'=cmd()", [row["thread"] for row in self.browser.csv("threads")])
+
+    def test_a_thread_without_a_name_can_be_chosen(self):
+        dump = described.Described()
+        dump.owner("A")
+        dump.path(described.ROOT, dump.method("named"))
+        dump.path(described.ROOT, dump.method("nameless"), thread=dump.thread(""))
+        self.browser.open(page_of(dump.save(self.tmp / "x.hprof").path), pane="functions")
+        self.browser("selectOption", "[aria-label=Thread]", {"label": "(unnamed)"})
+        self.assertEqual(self.browser.view("thread")["thread"], "(unnamed)")
+        self.assertEqual([row["method"] for row in self.browser.csv("methods")
+                          if int(row["self_ns"])], ["A.nameless()V"])
+
+    def test_a_narrow_frame_keeps_the_start_of_a_symbol(self):
+        dump = described.Described()
+        dump.owner("libjvm.so", "")
+        dump.path(described.ROOT, dump.symbol("GrowableArrayWithAllocator<...>"), 0)
+        dump.path(described.ROOT, dump.symbol("wide"), 0, 150 * described.MS)
+        self.browser.open(page_of(dump.save(self.tmp / "x.hprof", "samples").path))
+        self.browser.script("() => { window.drawn = []; CanvasRenderingContext2D.prototype"
+                            ".fillText = (text) => drawn.push(text); }")
+        self.tab("Call Paths")
+        self.browser.until("drawn.includes('wide')")
+        self.assertRegex(" ".join(self.browser("evaluate", "drawn")), r"wide Grow\w*…")
 
     def test_without_samples(self):
         self.browser.open(page_of(sampler("cpu=off")))

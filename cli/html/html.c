@@ -220,7 +220,7 @@ static void write_index(struct page *page, const struct selection *all, const st
                   NUMBER(thread_scopes[i]));
     TABLE_ADD(&names, TEXT(all->query->threads.count ? "All exported threads" : "All threads"));
     for (uint32_t i = 0; i < scopes->count; i++)
-        TABLE_ADD(&names, TEXT(scopes->items[i].name));
+        TABLE_ADD(&names, TEXT(*scopes->items[i].name ? scopes->items[i].name : "(unnamed)"));
 
     struct table facts = pairs_table();
     add_facts(&facts, "", all);
@@ -240,6 +240,8 @@ static void write_page(const struct export_job *job)
 {
     const struct selection *all = job->selection;
     const struct profile *profile = all->profile;
+    if (!all->method_count && query_filters_methods(all->query))
+        die("nothing to export: no method that ran passes the filters");
     struct page *page = page_begin(job->out, all->by_index, all->kept, profile->method_count);
     struct arena lasting = begin_part();
     write_trees(page, all);

@@ -26,6 +26,11 @@ class Described:
     def method(self, name, descriptor="()V"):
         return self.add("method", name, descriptor)
 
+    def symbol(self, name):
+        self.words += ["symbol", name]
+        self.counts["method"] = self.counts.get("method", -1) + 1
+        return self.counts["method"]
+
     def path(self, parent, method, calls=1, ns=10 * MS, thread=0):
         return self.add("path", parent, thread, method, calls, ns)
 

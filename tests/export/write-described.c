@@ -2,6 +2,7 @@
  * Every word ends in a NUL:
  *     class NAME SOURCE
  *     method NAME DESCRIPTOR                       of the last class; its code is one `return`
+ *     symbol NAME                                  native code, in the library of the last class
  *     thread NAME
  *     path PARENT THREAD METHOD CALLS NANOSECONDS  and a sample on that stack, if it took time
  *     call THREAD METHOD START DURATION THROWN
@@ -51,6 +52,12 @@ static void add_method(const char *name)
         .counts = {.insns = ARENA_NEW(&profile.arena, uint64_t, 1), .insn_count = 1}};
 }
 
+static void add_symbol(const char *name)
+{
+    *ADD(profile.methods, profile.method_count) = (struct profile_method){
+        profile.class_count - 1, name, "", .flags = PROFILE_UNCOUNTED | PROFILE_SYMBOL};
+}
+
 static void add_path(void)
 {
     struct profile_timing *timing = &profile.timing;
@@ -65,7 +72,8 @@ static void add_path(void)
     *ADD(timing->paths, timing->path_count) = path;
     assert(profile.methods);
     struct counts *counts = &profile.methods[path.method_index].counts;
-    counts->insns[0] = counts->calls += path.calls;
+    if (counts->insns)
+        counts->insns[0] = counts->calls += path.calls;
 }
 
 static void add_call(void)
@@ -83,6 +91,8 @@ static void add(const char *kind)
         *ADD(profile.classes, profile.class_count) = (struct profile_class){name, .source = word()};
     } else if (!strcmp(kind, "method")) {
         add_method(word());
+    } else if (!strcmp(kind, "symbol")) {
+        add_symbol(word());
     } else if (!strcmp(kind, "thread")) {
         *ADD(profile.threads, profile.thread_count) = (struct profile_thread){word(), .members = 1};
     } else if (!strcmp(kind, "path")) {

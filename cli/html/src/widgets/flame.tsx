@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Branch } from "../data/branch";
 import { shareOf } from "../data/count";
-import { splitLabel } from "../data/page";
+import { originOf, splitLabel } from "../data/page";
 import { openCode, selectMethod } from "../view";
 import { MethodName } from "./controls";
 import { clamp, onKeys, useSize } from "./hooks";
@@ -48,10 +48,10 @@ function layOut(zoomed: Branch, width: number): Frame[][] {
   }
 }
 
-/** As much of a frame's name as fits: the class is the first thing to go. */
-function fitLabel(context: CanvasRenderingContext2D, text: string, room: number): string {
+/** As much of a frame's name as fits: the class, if it has one, is the first thing to go. */
+function fitLabel(context: CanvasRenderingContext2D, text: string, isJava: boolean, room: number) {
   if (context.measureText(text).width <= room) return text;
-  const short = text.slice(text.lastIndexOf(".") + 1);
+  const short = isJava ? text.slice(text.lastIndexOf(".") + 1) : text;
   const needed = context.measureText(short).width;
   if (needed <= room) return short;
   const letters = Math.floor((short.length * room) / needed) - 2;
@@ -83,8 +83,9 @@ function paint(canvas: HTMLCanvasElement, rows: Frame[][], top: number, props: F
         context.strokeRect(x + 1, y + 1, Math.max(drawn - 2, 0), ROW - 3);
       if (width < 28) continue;
       const name = branch.parent ? splitLabel(branch.method)[0] : props.rootLabel;
+      const isJava = !!branch.parent && originOf(branch.method) !== "vm";
       context.fillStyle = ink;
-      context.fillText(fitLabel(context, name, width - 9), x + 4, y + ROW / 2);
+      context.fillText(fitLabel(context, name, isJava, width - 9), x + 4, y + ROW / 2);
     }
   }
 }
