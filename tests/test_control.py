@@ -278,6 +278,13 @@ class Exiting(LiveCase):
 
 
 class Attaching(LiveCase):
+    def test_the_heap_of_a_vm_that_ends_goes_beside_the_profile(self):
+        puppet = self.puppet()
+        client = self.attach(puppet, *NARROWLY, "--heap", "dump", "-o", "phase.hprof")
+        self.assert_unharmed(puppet)
+        self.assertEqual(client.wait(), 0)
+        self.assertEqual(self.files(), ["phase.heap.hprof", "phase.hprof"])
+
     def test_for_a_time(self):
         puppet = self.puppet()
         puppet.do("spin")

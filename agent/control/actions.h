@@ -9,8 +9,9 @@
 const char *control_start(struct arena *arena, const char *given);
 
 /* For bprof attach: starts a new profile that is the client's, and that the VM therefore does not
- * save as it ends. If the client has not `received` it, it is the VM's again. */
-const char *control_lend(struct arena *arena, const char *given);
+ * save as it ends. If the client has not `received` it, it is the VM's again. `path` is as for
+ * control_fetch. */
+const char *control_lend(struct arena *arena, const char *given, const char *path);
 void control_end_loan(bool received);
 
 /* Whether the VM has begun to end. */

@@ -21,6 +21,7 @@ enum phase { PHASE_OPEN, PHASE_CLOSING, PHASE_CLOSED };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct options latest;
 static const char *launch = "";
+static char *loan_path; /* under the lock: where bprof attach will save the profile */
 
 static atomic_int loan, phase;
 static bool has_clients; /* as the VM ends */
@@ -74,12 +75,25 @@ const char *control_start(struct arena *arena, const char *given)
     return start(arena, given, loan == LOAN_RECEIVED);
 }
 
-const char *control_lend(struct arena *arena, const char *given)
+const char *control_lend(struct arena *arena, const char *given, const char *path)
 {
     const char *error = start(arena, given, true);
-    if (!error)
-        loan = LOAN_OPEN;
-    return error;
+    if (error)
+        return error;
+    pthread_mutex_lock(&lock);
+    free(loan_path);
+    loan_path = strdup(path);
+    pthread_mutex_unlock(&lock);
+    loan = LOAN_OPEN;
+    return NULL;
+}
+
+static const char *path_of_loan(struct arena *arena)
+{
+    pthread_mutex_lock(&lock);
+    const char *path = loan == LOAN_OPEN && loan_path ? arena_strdup(arena, loan_path) : NULL;
+    pthread_mutex_unlock(&lock);
+    return path ? path : "";
 }
 
 void control_end_loan(bool received)
@@ -228,7 +242,8 @@ static const char *deliver_last(JNIEnv *env, struct arena *arena, const struct p
     bool is_ours = options.doe && !is_lent();
     last = (struct dump){.options = options, .started_ms = profile->started_ms};
     if (has_clients)
-        (void)encode(is_ours ? NULL : env, arena, profile, &(struct fetch){"", &last.encoded});
+        (void)encode(is_ours ? NULL : env, arena, profile,
+                     &(struct fetch){path_of_loan(arena), &last.encoded});
     if (is_ours)
         (void)deliver(env, arena, profile, &(struct delivery){.tells = true});
     return NULL;

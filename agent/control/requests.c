@@ -75,7 +75,8 @@ static const char *attach(const struct request *request)
 {
     struct arena *arena = request->arena;
     bool is_guest = session_state() == SESSION_MEASURING;
-    const char *trouble = (is_guest ? control_start : control_lend)(arena, request->options);
+    const char *trouble = is_guest ? control_start(arena, request->options)
+                                   : control_lend(arena, request->options, request->path);
     if (trouble)
         return trouble;
     if (is_guest)

@@ -28,8 +28,9 @@ const char *control_start(struct arena *arena, const char *given)
     return fault;
 }
 
-const char *control_lend(struct arena *arena, const char *given)
+const char *control_lend(struct arena *arena, const char *given, const char *path)
 {
+    (void)path;
     return control_start(arena, given);
 }
 
