@@ -23,6 +23,7 @@ static uint64_t started_ms, series;
 
 static pthread_mutex_t turn_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic enum session_state state;
+static _Atomic uint32_t breaks;
 static bool is_closing;
 static const char *launch_options = ""; /* those of later starts are added to these */
 
@@ -37,6 +38,11 @@ static uint64_t resumed_ns, stopped_ns, earlier_ns; /* the last: measured before
 enum session_state session_state(void)
 {
     return state;
+}
+
+uint32_t session_breaks(void)
+{
+    return breaks;
 }
 
 bool session_is_closing(void)
@@ -151,6 +157,7 @@ static const struct options *keep_options(const char *given)
 
 static void forget(JNIEnv *env)
 {
+    breaks++;
     meters_reset(env);
     restart_clock();
     if (state == SESSION_STOPPED)
@@ -216,6 +223,7 @@ const char *session_stop(struct arena *arena)
     if (error)
         return error;
     if (state == SESSION_MEASURING) {
+        breaks++;
         meters_stop(turn.env);
         enter_state(SESSION_STOPPED);
         control_follow();

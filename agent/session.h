@@ -25,6 +25,9 @@ const char *session_take(struct arena *arena, profile_user *use, void *context);
 const char *session_opcodes(struct arena *arena, uint64_t all[ISA_OPCODES],
                             uint64_t own[ISA_OPCODES]);
 
+/* Changes with each stop and each reset. */
+uint32_t session_breaks(void);
+
 /* These two never wait for a request. */
 enum session_state {
     SESSION_BOOTING, /* the VM is not ready yet */

@@ -51,8 +51,11 @@ class Api(ApiCase):
         self.assertEqual(puppet.ask("Api.shared 100"), "107 7")
         self.assertEqual(self.fetch(puppet).calls[UNIT], 112)
         self.assertEqual(puppet.ask("Api.misspell iad"), "no such opcode: iad")
-        self.control("reset", puppet)
-        self.assertEqual(puppet.ask("Api.collect"), "the profile was reset meanwhile 0 0")
+        for verb in "reset", "stop":
+            self.assertEqual(puppet.ask("Api.shared 1"), "8 7")
+            self.control(verb, puppet)
+            self.assertEqual(puppet.ask("Api.collect"),
+                             "the profile was stopped or reset meanwhile 0 0")
 
     @each(*LOOM)
     def test_a_virtual_thread_counts_only_its_own(self, vm):

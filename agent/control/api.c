@@ -18,7 +18,7 @@ enum call {
 };
 enum { ORIGIN_SLOT = 2 * ISA_OPCODES, SLOTS };
 
-/* The counts of all threads, those of this one, and a number that changes with each reset. */
+/* The counts of all threads, those of this one, and a number that changes with each break. */
 static const char *count(JNIEnv *env, struct arena *arena, jlongArray out)
 {
     uint64_t *slots = ARENA_NEW(arena, uint64_t, SLOTS);
@@ -26,11 +26,11 @@ static const char *count(JNIEnv *env, struct arena *arena, jlongArray out)
         return or_no_memory(NULL);
     if (!out || (*env)->GetArrayLength(env, out) != SLOTS)
         return "this bprof.jar does not fit the agent";
-    slots[ORIGIN_SLOT] = started_ns;
+    slots[ORIGIN_SLOT] = session_breaks();
     const char *error = session_opcodes(arena, slots, slots + ISA_OPCODES);
-    if (!error && slots[ORIGIN_SLOT] != started_ns)
-        error = "the profile was reset meanwhile";
-    slots[ORIGIN_SLOT] += solo_serial(env);
+    if (!error && slots[ORIGIN_SLOT] != session_breaks())
+        error = "the profile was stopped or reset meanwhile";
+    slots[ORIGIN_SLOT] |= (uint64_t)solo_serial(env) << 32;
     if (!error)
         (*env)->SetLongArrayRegion(env, out, 0, SLOTS, (const jlong *)slots);
     return error;

@@ -25,7 +25,7 @@ public final class InstructionCount {
     private static final int INVOKEDYNAMIC = 186;
 
     // The agent fills in a table for all threads, one for the caller, and a number that changes
-    // with each reset of the profile.
+    // with each stop or reset of the profile.
     private static final int GLOBAL = 0;
     private static final int THREAD = OPCODES;
     private static final int ORIGIN = 2 * OPCODES;
@@ -64,7 +64,8 @@ public final class InstructionCount {
         if (owner != Thread.currentThread()) {
             return Agent.fail("this thread has not called resetAndStart");
         }
-        return counts[ORIGIN] == baseline[ORIGIN] || Agent.fail("the profile was reset meanwhile");
+        return counts[ORIGIN] == baseline[ORIGIN]
+            || Agent.fail("the profile was stopped or reset meanwhile");
     }
 
     private void clear() {
