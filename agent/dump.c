@@ -134,7 +134,9 @@ static int write_as(struct arena *arena, const struct dump *dump, const char *wa
     if (latest.wanted && latest.name && latest.started_ms == dump->started_ms &&
         !strcmp(latest.wanted, wanted))
         return write_file(arena, dump, arena_strdup(arena, latest.name), true, saved);
-    int error = write_file(arena, dump, wanted, dump->options.force, saved);
+    const char *given = dump->options.given;
+    bool was_asked = dump_is_given(given, "file") || dump_is_given(given, "force");
+    int error = write_file(arena, dump, wanted, was_asked && dump->options.force, saved);
     for (unsigned number = 1; error == EEXIST && number < MOST_FREE_NAMES; number++)
         error = write_file(arena, dump, hprof_numbered(arena, wanted, number), false, saved);
     if (!error) {

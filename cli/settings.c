@@ -79,8 +79,10 @@ static struct hprof_style choose_style(const struct settings *settings)
     bool old = !strcmp(setting(settings, OPTION_cpu), "old");
     if (old && settings->given[OPTION_format] && *settings->given[OPTION_format] == 'b')
         die("--cpu old is a layout of the text format; for a binary dump, use --cpu times");
+    bool was_asked =
+        settings->output || settings->given[OPTION_file] || settings->given[OPTION_force];
     return (struct hprof_style){old || *setting(settings, OPTION_format) == 'a', cutoff,
-                                *setting(settings, OPTION_force) == 'y', old};
+                                was_asked && *setting(settings, OPTION_force) == 'y', old};
 }
 
 static const struct option *long_options(unsigned takes)

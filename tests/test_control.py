@@ -77,6 +77,16 @@ class Phases(LiveCase):
         self.assertEqual((dump.calls[UNIT], dump.calls[DOZE]), (0, 1))
         self.assert_unharmed(puppet)
 
+    def test_the_exit_leaves_an_earlier_phase_alone(self):
+        puppet = self.puppet(agent(NARROW))
+        puppet.do("work 6")
+        self.control("dump", puppet)
+        self.control("reset", puppet)
+        puppet.do("work 2")
+        self.assert_unharmed(puppet)
+        self.assertEqual([Dump(self.tmp / f"bprof-{puppet.pid}{number}.hprof").calls[UNIT]
+                          for number in ("", ".1")], [6, 3])  # one more shows it unharmed
+
     def test_dumps_go_to_the_client(self):
         (self.tmp / "vm").mkdir()
         puppet = self.puppet(agent(NARROW), cwd=self.tmp / "vm")

@@ -76,14 +76,6 @@ static const char *path_for_agent(const char *path)
     return is_shared ? FORMAT("%s%s", folder_for(path), path) : "";
 }
 
-/* An earlier profile of the same process is not replaced unless the user says so. */
-static const char *choose_path(void)
-{
-    if (!settings.output && !settings.given[OPTION_file] && !settings.given[OPTION_force])
-        settings.style.replace = false;
-    return result_path(&settings, target.pid);
-}
-
 int start_main(int argc, char **argv)
 {
     if (!begin(argc, argv, TAKES_OPTIONS | TAKES_LIBRARY,
@@ -135,7 +127,7 @@ int dump_main(int argc, char **argv)
                "Saves the profile so far. Without -o it goes to the agent's file= or net=, and\n"
                "without those to bprof-PID.hprof here."))
         return 0;
-    const char *path = choose_path();
+    const char *path = result_path(&settings, target.pid);
     if (settings.output)
         result_check(&settings, path);
     struct result result = {.bytes =
@@ -213,7 +205,8 @@ int attach_main(int argc, char **argv)
         return 0;
     if (settings.given[OPTION_every] || settings.given[OPTION_keep] || settings.given[OPTION_net])
         die("bprof attach saves one dump here; for --every, --keep and --net, use bprof start");
-    const char *duration = settings.duration ? settings.duration : "30s", *path = choose_path();
+    const char *duration = settings.duration ? settings.duration : "30s",
+               *path = result_path(&settings, target.pid);
     const struct itimerval timer = {.it_value = time_to_measure(duration)};
     result_check(&settings, path);
 
