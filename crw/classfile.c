@@ -133,7 +133,8 @@ static void parse_pool(struct reader *r, struct crw_class *cls)
         if (r->failed || !read_bytes(r, tag == CONSTANT_UTF8 ? read_u2(r) : sizes[tag]))
             return;
         cls->pool[i] = entry;
-        i += tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE;
+        if ((tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE) && ++i == cls->pool_count)
+            r->failed = true; /* its second slot would be the first that we add */
     }
     cls->pool_end = r->at;
 }
