@@ -45,8 +45,7 @@ static void add_subject(struct stillness *s, struct subject subject)
 static void add_virtual_subjects(struct stillness *s)
 {
     jthread *objects, self = NULL;
-    jint count = virtual_list(&objects);
-    vm_expect_references(s->env, count);
+    jint count = virtual_list(s->env, &objects);
     if (count)
         (*jvmti)->GetCurrentThread(jvmti, &self);
     for (jint i = 0; i < count; i++) {

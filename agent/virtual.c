@@ -132,7 +132,25 @@ static jint JNICALL mark(jlong class_tag, jlong size, jlong *tag, jint length, v
     return 0;
 }
 
-jint virtual_list(jthread **threads)
+/* A thread's constructor may still be running, and JVMTI crashes on one that has no continuation
+ * yet. Its state is 0 until it is started. */
+static jint keep_started(JNIEnv *env, jthread *threads, jint count)
+{
+    vm_expect_references(env, count);
+    jfieldID state = (*env)->GetFieldID(env, virtual_class, "state", "I");
+    if (vm_failed(env))
+        return 0;
+    jint kept = 0;
+    for (jint i = 0; i < count; i++) {
+        if ((*env)->GetIntField(env, threads[i], state))
+            threads[kept++] = threads[i];
+        else
+            (*env)->DeleteLocalRef(env, threads[i]);
+    }
+    return kept;
+}
+
+jint virtual_list(JNIEnv *env, jthread **threads)
 {
     const jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = mark};
     const jlong tag = FOUND;
@@ -141,5 +159,5 @@ jint virtual_list(jthread **threads)
     if (virtual_in_use() &&
         (*jvmti)->IterateThroughHeap(jvmti, 0, virtual_class, &callbacks, NULL) == JVMTI_ERROR_NONE)
         (*jvmti)->GetObjectsWithTags(jvmti, 1, &tag, &count, threads, NULL);
-    return count;
+    return count ? keep_started(env, *threads, count) : 0;
 }

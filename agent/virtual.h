@@ -24,5 +24,5 @@ void *virtual_carrier_storage(void);
 bool virtual_suspend_all(JNIEnv *env, bool suspend);
 
 /* Finds them all by a heap walk, as local references in memory of JVMTI's. */
-jint virtual_list(jthread **threads);
+jint virtual_list(JNIEnv *env, jthread **threads);
 #endif

@@ -129,6 +129,11 @@ class Virtual(ThreadCase):
         self.assertGreater(sum(n for name, n in totals.items() if "virtual" in name), 7000000)
 
     @each(*LOOM)
+    def test_a_dump_while_a_thread_is_being_constructed(self, vm):
+        dump = self.profile_program(virtual("unfinished", 10), vm)
+        self.assertEqual(counts_of(dump, BRIEF), [10] * 7)
+
+    @each(*LOOM)
     def test_threads_that_change_carrier_in_the_middle_of_a_loop(self, vm):
         dump = self.profile_program(virtual("moving", 5000), vm, self.CARRIERS)
         self.assertEqual(dump.process.stdout, f"{5000 * 17}\n")

@@ -7,6 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** Starts args[1] virtual threads that do what args[0] says. */
 public final class Virtual {
+    static Object unfinished;
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static final CountDownLatch NEVER = new CountDownLatch(1);
     private static int sum;
@@ -76,6 +77,14 @@ public final class Virtual {
         }
     }
 
+    /** An object as it is before its constructor has done anything. */
+    static Object allocate(Class<?> type) throws ReflectiveOperationException {
+        Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+        java.lang.reflect.Field instance = unsafe.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        return unsafe.getMethod("allocateInstance", Class.class).invoke(instance.get(null), type);
+    }
+
     public static void main(String[] args) throws Exception {
         int count = Integer.parseInt(args[1]);
         switch (args[0]) {
@@ -84,6 +93,10 @@ public final class Virtual {
             case "parked" -> abandonAll(count, () -> parked(2), true);
             case "running" -> abandonAll(count, Virtual::running, false);
             case "spinning" -> abandonAll(count, Busy::calling, false);
+            case "unfinished" -> {
+                unfinished = allocate(Class.forName("java.lang.VirtualThread"));
+                finishAll(count, () -> brief(0));
+            }
             default -> {
                 abandonAll(count, () -> parked(2), true);
                 Thread.startVirtualThread(() -> System.exit(brief(0))).join();
