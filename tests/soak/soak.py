@@ -19,7 +19,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True  # the source tree may be read-only
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 from control.live import JAR, WITNESS, LiveCase, classes  # noqa: E402
-from harness import JDKS, TIMEOUT, Dump, agent, classpath, javac, jdk  # noqa: E402
+from harness import JDKS, TIMEOUT, Dump, agent, classpath, javac, jdk, run  # noqa: E402
 
 # In the order of Churn's books, each with its number of instructions.
 METHODS = {"Churn.steady(I)I": 8, "Churn.platform(I)I": 7, "Churn.virtual(I)I": 12,
@@ -30,11 +30,14 @@ MODES = ("", "--cpu times", *(f"{SOME} {mode}" for mode in (
     "", "--cpu times", "--event wall", "--thread y", "--monitor y", "--heap sites",
     "--trace Churn.platform:Churn.virtual")))
 VIRTUAL_PER_SECOND = 1000
-VM_FLAGS = ("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", WITNESS)
+VM_FLAGS = ("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:NativeMemoryTracking=summary",
+            WITNESS)
 # Memory is judged on a run of this many seconds or more: from its third quarter to its last, the
-# usual figure may grow by so many megabytes.
+# usual figure may grow by so many megabytes, and by so many more for each stop. HotSpot keeps some
+# memory whenever classes are changed, by any agent.
 LONG_RUN = 600
-MOST_GROWTH = {"malloc": 4, "VM's code": 8, "resident": 12}
+MOST_GROWTH = {"agent's malloc": (4, 0), "VM's malloc": (4, 1), "VM's code": (8, 2),
+               "resident": (12, 3)}
 
 
 class Ledger:
@@ -65,7 +68,7 @@ class Soak:
         self.case, self.seconds, self.modes, self.deck = case, seconds, modes, []
         self.random = random.Random(seed)
         self.ledger, self.tally, self.memory = Ledger(), collections.Counter(), []
-        self.paused = False
+        self.paused, self.jcmd = False, vm.tool("jcmd")
         flags = [*VM_FLAGS, *flags]
         if vm.version >= 21:
             flags.append("-XX:+EnableDynamicAgentLoading")
@@ -174,8 +177,11 @@ class Soak:
         self.tally["classes unloaded"] = int(self.vm.ask("Churn.unloaded"))
         allocated = int(self.vm.ask("Witness.memory"))
         status = Path(f"/proc/{self.vm.pid}/status").read_text()
+        tracked = run(self.jcmd, self.vm.pid, "VM.native_memory").stdout
+        by_vm = sum(map(int, re.findall(r"(?:malloc|arena|overhead)=(\d+)KB", tracked))) / 1024
         self.memory.append((time.monotonic(), {
-            "malloc": allocated / 2 ** 20,
+            "agent's malloc": allocated / 2 ** 20 - by_vm,
+            "VM's malloc": by_vm,
             "VM's code": int(self.vm.ask("Churn.code")) / 2 ** 20,
             "resident": int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024}))
         self.log(", ".join(f"{kind} {mb:.1f} MB" for kind, mb in self.memory[-1][1].items()))
@@ -236,12 +242,13 @@ def main():
     finally:
         case.doCleanups()
     for name, count in soak.tally.items():
-        print(f"{name:<18}{count:>10,}")
+        print(f"{name:<20}{count:>10,}")
     grown = []
-    for kind, most in MOST_GROWTH.items():
+    stops = (2 * soak.tally["attach"] + soak.tally["stop_and_go_on"]) / 4
+    for kind, (most, per_stop) in MOST_GROWTH.items():
         quarters = soak.quarters(kind)
-        print(f"{kind + ', MB':<18}" + "".join(f"{mb:10.1f}" for mb in quarters))
-        if arguments.seconds >= LONG_RUN and quarters[-1] - quarters[-2] > most:
+        print(f"{kind + ', MB':<20}" + "".join(f"{mb:10.1f}" for mb in quarters))
+        if arguments.seconds >= LONG_RUN and quarters[-1] - quarters[-2] > most + stops * per_stop:
             grown.append(kind)
     return f"memory grows: {', '.join(grown)}" if grown else 0
 
