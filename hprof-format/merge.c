@@ -116,12 +116,13 @@ static struct key method_key(uint32_t class_index, const struct profile_method *
 static bool same_code(const struct profile_merger *merger, const struct profile_method *a,
                       const struct profile_method *b)
 {
-    if (merger->into->origin != PROFILE_BPROF)
-        return true;
     if (a->code_size && b->code_size &&
         (a->code_size != b->code_size || memcmp(a->code, b->code, a->code_size) != 0))
         return false;
-    return !a->line_count || !b->line_count ||
+    if (a->counts.insn_count && b->counts.insn_count &&
+        a->counts.insn_count != b->counts.insn_count)
+        return false;
+    return merger->into->origin != PROFILE_BPROF || !a->line_count || !b->line_count ||
            (a->line_count == b->line_count &&
             !memcmp(a->lines, b->lines, a->line_count * sizeof *a->lines));
 }
