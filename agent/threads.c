@@ -85,6 +85,9 @@ static void enlist(JNIEnv *env, struct thread *thread, jthread object)
     pthread_mutex_unlock(&lock);
 }
 
+/* A thread that got no record as it started would never be read, so it must get none later. */
+static atomic_bool one_was_left_out;
+
 static bool wait_for_census(void)
 {
     if (!tracking)
@@ -100,7 +103,9 @@ void threads_on_start(JNIEnv *env, jthread object)
         return;
     if (!threads_current())
         current = create();
-    if (current && !current->object)
+    if (!current)
+        one_was_left_out = true;
+    else if (!current->object)
         enlist(env, current, object);
     store->bind(env, object, current ? counters_now(current) : NULL);
 }
@@ -110,6 +115,8 @@ static void take_on(JNIEnv *env, jthread object)
     struct thread *thread = create();
     if (thread)
         enlist(env, thread, object);
+    else
+        one_was_left_out = true;
     store->bind(env, object, thread ? counters_now(thread) : NULL);
 }
 
@@ -156,7 +163,7 @@ struct counters *threads_own_counters(void)
 {
     if (vm_on_our_thread())
         return store->muted;
-    if (!threads_current())
+    if (!threads_current() && !one_was_left_out)
         current = create();
     return current ? counters_now(current) : NULL;
 }
