@@ -78,11 +78,19 @@ static void set_timer(const struct task *task, uint64_t delay)
     timer_settime(task->timer, 0, &when, NULL);
 }
 
+/* Up to a quarter off the interval, or a program with a beat of its own would be met at the same
+ * places each time. */
+static uint64_t uneven_step(uint64_t now)
+{
+    uint64_t chance = now * 0x9E3779B97F4A7C15U >> 56;
+    return settings.interval / 4 * 3 + settings.interval / 2 * chance / UINT8_MAX;
+}
+
 /* However deep the stack, the program gets several times as long as the handler took. */
 static void schedule(struct task *task, uint64_t overhead)
 {
-    uint64_t now = task->charged, step = settings.interval;
-    step = now - task->born < YOUTH_NS ? YOUNG_INTERVAL_NS : step;
+    uint64_t now = task->charged;
+    uint64_t step = now - task->born < YOUTH_NS ? YOUNG_INTERVAL_NS : uneven_step(now);
     task->due = task->due + step > now ? task->due + step : now + step / 2;
     if (task->due < now + 4 * overhead)
         task->due = now + 4 * overhead;
