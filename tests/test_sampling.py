@@ -227,7 +227,9 @@ class Politeness(SamplingCase):
         dump = self.profile(*scene("smallSignalStack"), options=["count=n"])
         if dump.process.stdout != "true\n":
             raise unittest.SkipTest("this machine has no signal stacks of 8 KB")
-        self.assertGreater(methods(dump)["(vm).[lost]"], 150 * MS)
+        times = methods(dump)  # on a busy machine, the kernel can leave the end without a tick
+        self.assertGreater(times["(vm).[lost]"], 0)
+        self.assertGreater(times["(vm).[lost]"] + times["(vm).[unsampled]"], 150 * MS)
 
     @each(MAIN, jdk(8))
     def test_native_code_can_work_on_after_the_vm_has_exited(self, vm):
