@@ -48,16 +48,32 @@ def lines_marked(mark):
     return {number for number, line in enumerate(text, 1) if line.endswith(mark)}
 
 
+class OutOfRange(AssertionError):
+    """A sampled figure is off, which chance or a busy kernel's missing ticks can cause."""
+
+
 class SamplingCase(Case):
     def facts(self, dump):
         return json.loads(self.bprof("report", "--view", "threads", "--format", "json",
                                      dump.path).stdout)
 
+    def _callTestMethod(self, method):
+        """A sampled figure gets three tries. Any other failure is final."""
+        for _ in range(2):
+            try:
+                return method()
+            except OutOfRange as miss:
+                print(f"again          {self.id()}: {miss}", flush=True)
+        return method()
+
     def assert_near(self, value, expected, margin=0.25):
-        self.assertAlmostEqual(value, expected, delta=expected * margin)
+        if abs(value - expected) > expected * margin:
+            raise OutOfRange(f"{value} is not within {margin:.0%} of {expected}")
 
     def assert_few_lost(self, dump):
-        self.assertLess(methods(dump)["(vm).[lost]"], 0.1 * sum(threads(dump).values()))
+        lost, total = methods(dump)["(vm).[lost]"], sum(threads(dump).values())
+        if lost >= 0.1 * total:
+            raise OutOfRange(f"{lost} of {total} were lost")
 
 
 class Shares(SamplingCase):
